@@ -1,0 +1,110 @@
+"""`heddle build` and `heddle test`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import subprocess
+from pathlib import Path
+
+from .build import build
+from .cards import GPUS, Card, Gpu, find_card, nearest_gpu
+from .locate import gpu_at_hand
+from .messages import LauncherError, UsageError, say
+from .process import supervised
+from .settings import BENCH_OPTION, TESTS_OPTION, Settings
+
+SETTINGS_HELP = """\
+environment:
+  CXX                     the C++ compiler (g++)
+  CMAKE_PREFIX_PATH       where to look for Kokkos and other libraries
+  HEDDLE_BUILD_DIR        where to build (build/ in the checkout)
+  HEDDLE_CACHE            where to keep dependencies (~/.cache/heddle)
+  HEDDLE_CMAKE_ARGS       more arguments for CMake
+  HEDDLE_JOBS             how many compilers or tests run at once
+  HEDDLE_NO_INSTALL=1     install and download nothing
+  HEDDLE_SIMT_BUILD       the GPU build that the emulator runs: k40, v100 or h100
+  HEDDLE_TRILINOS_SOURCE  a downloaded copy of the trilinos source package
+
+docs/building.md has the details."""
+
+
+def build_command(settings: Settings, arguments: list[str]) -> int:
+    parser = _parser("build", "Build the library, the command, its workers and the tests.")
+    parser.add_argument("--gpu", choices=sorted(GPUS), help="make the CUDA build for this card instead of the host's")
+    parser.add_argument("--bench", action="store_true", help="also build the benchmarks, fetching their peers")
+    chosen = parser.parse_args(arguments)
+    options = _test_options(settings, GPUS[chosen.gpu], find_card()) if chosen.gpu else {TESTS_OPTION: "ON"}
+    if chosen.bench:
+        options[BENCH_OPTION] = "ON"
+    say(f"built {build(settings, chosen.gpu or 'host', 'all', options, recheck=True)}")
+    return 0
+
+
+def test_command(settings: Settings, arguments: list[str]) -> int:
+    parser = _parser(
+        "test",
+        "Build and run the tests of the host build and then, if there is an nvcc, those of a CUDA build,\n"
+        "which run in the PTX emulator where there is no card. Other arguments go to ctest.",
+    )
+    parser.add_argument("--gpu", choices=sorted(GPUS), help="test this CUDA build, fetching its toolkit if need be")
+    only = parser.add_mutually_exclusive_group()
+    only.add_argument("--host-only", action="store_true", help="leave out the CUDA tests")
+    only.add_argument("--gpu-only", action="store_true", help="leave out the host's tests")
+    chosen, ctest_arguments = parser.parse_known_args(arguments)
+    if chosen.host_only and chosen.gpu:
+        raise UsageError("--host-only and --gpu exclude each other")
+    card = None if chosen.host_only else find_card()
+    gpu = None if chosen.host_only else _gpu_to_test(settings, chosen.gpu, card)
+    if chosen.gpu_only and not gpu:
+        raise LauncherError("no nvcc was found. With --gpu v100, one is fetched.")
+
+    host = build(settings, "host", "all", {TESTS_OPTION: "ON"})
+    passed = {} if chosen.gpu_only else {"host tests": _ctest(settings, host, ctest_arguments)}
+    if gpu:
+        label = f"CUDA tests ({gpu.preset} build, {'on the card' if _runs_on(gpu, card) else 'in the emulator'})"
+        try:
+            folder = build(settings, gpu.preset, "all", _test_options(settings, gpu, card))
+            passed[label] = _ctest(settings, folder, ctest_arguments)
+        except LauncherError as error:
+            say(str(error))
+            passed[label] = False
+    for label, success in passed.items():
+        say(f"{label} {'passed' if success else 'FAILED'}")
+    if not gpu and not chosen.host_only:
+        say("the CUDA tests were skipped: no nvcc was found (./heddle test --gpu v100 fetches one)")
+    return 0 if all(passed.values()) else 1
+
+
+def _parser(name: str, description: str) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(
+        prog=f"./heddle {name}",
+        description=description,
+        epilog=SETTINGS_HELP,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+
+
+def _gpu_to_test(settings: Settings, named: str | None, card: Card | None) -> Gpu | None:
+    if named:
+        return GPUS[named]
+    at_hand = gpu_at_hand(settings)
+    if at_hand and card and not os.environ.get("HEDDLE_SIMT_BUILD"):
+        return nearest_gpu(card) or at_hand
+    return at_hand
+
+
+def _runs_on(gpu: Gpu, card: Card | None) -> bool:
+    return card is not None and gpu.capability <= card.capability
+
+
+def _test_options(settings: Settings, gpu: Gpu, card: Card | None) -> dict[str, str]:
+    emulator = f"{settings.build_dir / 'host' / 'bin' / 'heddle'};trace;--quiet;--"
+    return {TESTS_OPTION: "ON", "HEDDLE_TEST_RUNNER": "" if _runs_on(gpu, card) else emulator}
+
+
+def _ctest(settings: Settings, folder: Path, arguments: list[str]) -> bool:
+    child = subprocess.Popen(["ctest", "--parallel", str(settings.jobs), "--output-on-failure", *arguments], cwd=folder)
+    with supervised(child):
+        return child.wait() == 0

@@ -1,0 +1,36 @@
+"""Packages from conda-forge, through whichever conda client the user has."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from pathlib import Path
+from typing import Sequence
+
+from .messages import LauncherError
+from .process import Log
+from .settings import Settings
+
+
+def _client() -> str | None:
+    names = (os.environ.get("MAMBA_EXE"), "micromamba", "mamba", os.environ.get("CONDA_EXE"), "conda")
+    return next(filter(None, (shutil.which(name) for name in names if name)), None)
+
+
+def obstacle(settings: Settings) -> str | None:
+    if not settings.may_install:
+        return "HEDDLE_NO_INSTALL is set"
+    return None if _client() else "none of micromamba, mamba and conda is on PATH to fetch it from conda-forge"
+
+
+def create(prefix: Path, packages: Sequence[str], scratch: Path, log: Log) -> None:
+    """Fills the empty folder `prefix`. The downloads go to `scratch`, not to the user's package cache."""
+    client = _client()
+    if not client:
+        raise LauncherError("none of micromamba, mamba and conda is on PATH")
+    prefix.rmdir()  # the clients refuse a folder that they did not make
+    log.run(
+        f"installing {packages[0]} from conda-forge",
+        [client, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", *packages],
+        env={"CONDA_PKGS_DIRS": str(scratch)},
+    )

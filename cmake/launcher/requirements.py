@@ -1,0 +1,53 @@
+"""The tools and libraries that Heddle is built with, and whether each is present."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from typing import NamedTuple
+
+from .prefixes import configurations, prefixes
+from .settings import Settings
+
+
+class Tool(NamedTuple):
+    program: str
+    debian: str
+    conda: str
+
+    def is_present(self, settings: Settings) -> bool:
+        return shutil.which(self.program) is not None
+
+
+class Library(NamedTuple):
+    """A library is known by its CMake configuration or, where it ships none, by a header."""
+
+    cmake_name: str
+    debian: str
+    conda: str
+    header: str = ""
+
+    def is_present(self, settings: Settings) -> bool:
+        if not self.header:
+            return bool(configurations(settings, self.cmake_name))
+        folders = [str(prefix / "include") for prefix in prefixes(settings, self.cmake_name)]
+        folders += re.split("[:;]", settings.variable("CMAKE_INCLUDE_PATH"))
+        folders += [settings.definition(f"{self.cmake_name}_INCLUDE_DIR")]
+        return any(os.path.exists(f"{folder}/{self.header}") for folder in folders if folder)
+
+
+GXX = Tool("g++", "g++", "gxx")
+GXX_11 = Tool("g++-11", "g++-11", "gxx=11")
+PATCH = Tool("patch", "patch", "patch")
+BUILD_TOOLS = (Tool("cmake", "cmake", "cmake"), Tool("ninja", "ninja-build", "ninja"))
+
+LIBRARIES = (
+    Library("LibArchive", "libarchive-dev", "libarchive", header="archive.h"),
+    Library("FastFloat", "libfast-float-dev", "fast_float"),
+    Library("CLI11", "libcli11-dev", "cli11"),
+    Library("fmt", "libfmt-dev", "fmt"),
+    Library("nlohmann_json", "nlohmann-json3-dev", "nlohmann_json"),
+)
+CATCH2 = Library("Catch2", "catch2", "catch2")
+EIGEN = Library("Eigen3", "libeigen3-dev", "eigen")
