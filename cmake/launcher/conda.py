@@ -11,6 +11,8 @@ from .messages import LauncherError
 from .process import Log
 from .settings import Settings
 
+COMPILER_RUNTIMES = ("libgcc_s", "libgomp", "libstdc++")
+
 
 def _client() -> str | None:
     names = (os.environ.get("MAMBA_EXE"), "micromamba", "mamba", os.environ.get("CONDA_EXE"), "conda")
@@ -34,3 +36,7 @@ def create(prefix: Path, packages: Sequence[str], scratch: Path, log: Log) -> No
         [client, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", *packages],
         env={"CONDA_PKGS_DIRS": str(scratch)},
     )
+    # The prefix ends up on the run path of programs, where these would hide the libraries of their own compiler.
+    for name in COMPILER_RUNTIMES:
+        for library in prefix.glob(f"lib/{name}.so*"):
+            library.unlink()

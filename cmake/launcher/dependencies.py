@@ -16,6 +16,7 @@ from .kokkos_search import Installation
 from .messages import LauncherError, say
 from .requirements import BUILD_TOOLS, CATCH2, EIGEN, LIBRARIES, PATCH, Library, Tool
 from .settings import CHECKOUT, Settings
+from .toolkit import Toolkit
 
 
 class Dependencies(NamedTuple):
@@ -30,16 +31,17 @@ def obtain(settings: Settings, gpu: Gpu | None, *, tests: bool, bench: bool) -> 
         _refuse_spaces(settings)
     cxx = compiler.choose(settings, gpu)
     installation = kokkos_search.find(settings, gpu)
-    nvcc = toolkit.installed_for(settings, gpu) if gpu else None
+    nvcc = toolkit.find(settings, gpu) if gpu else None
+    must_build_kokkos = not installation and not _is_cached(settings, cxx, gpu, nvcc)
 
-    tools = [cxx, *BUILD_TOOLS, *([] if installation else [PATCH])]
+    tools = [cxx, *BUILD_TOOLS, *([PATCH] if must_build_kokkos else [])]
     libraries = [*LIBRARIES, *([CATCH2] if tests else [])]
-    missing_tools = [tool for tool in tools if not tool.is_present(settings)]
-    missing: list[Tool | Library] = [*missing_tools, *(item for item in libraries if not item.is_present(settings))]
+    missing_tools = [tool for tool in tools if not tool.is_present()]
+    missing: list[Tool | Library] = [*missing_tools, *(library for library in libraries if not library.find(settings))]
     problems = _package_problems(settings, missing)
     if gpu and not nvcc:
         problems += _toolkit_problems(settings, gpu)
-    if not installation:
+    if must_build_kokkos:
         problems += _kokkos_problems(settings, gpu)
     if problems:
         raise LauncherError("the build cannot start.\n\n" + "\n\n".join(problems))
@@ -56,7 +58,15 @@ def obtain(settings: Settings, gpu: Gpu | None, *, tests: bool, bench: bool) -> 
             installing.result()
     if bench:
         _add_peers(found, settings)
+        libraries.append(EIGEN)
+    found.files.extend(filter(None, (library.find(settings) for library in libraries)))
     return found
+
+
+def _is_cached(settings: Settings, cxx: Tool, gpu: Gpu | None, nvcc: Toolkit | None) -> bool:
+    if not cxx.is_present() or (gpu and not nvcc):
+        return False
+    return KokkosBuild(settings, compiler.path_of(cxx), Cuda(gpu, nvcc) if gpu and nvcc else None).entry.is_complete()
 
 
 def _add_kokkos(
@@ -87,7 +97,7 @@ def _add_kokkos(
 
 def _add_peers(found: Dependencies, settings: Settings) -> None:
     try:
-        if not EIGEN.is_present(settings):
+        if not EIGEN.find(settings):
             obstacle = apt.obstacle_to_install(settings)
             if obstacle:
                 raise LauncherError(f"{obstacle}. Install {EIGEN.debian}, or add Eigen's prefix to CMAKE_PREFIX_PATH.")

@@ -13,7 +13,7 @@ from .messages import LauncherError
 
 Command = Sequence[Union[str, Path]]
 
-TAIL_LINES = 30
+TAIL_LINES = 20
 TAIL_COLUMNS = 400
 
 

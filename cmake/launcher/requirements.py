@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
+from pathlib import Path
 from typing import NamedTuple
 
 from .prefixes import configurations, prefixes
@@ -16,7 +17,7 @@ class Tool(NamedTuple):
     debian: str
     conda: str
 
-    def is_present(self, settings: Settings) -> bool:
+    def is_present(self) -> bool:
         return shutil.which(self.program) is not None
 
 
@@ -28,13 +29,13 @@ class Library(NamedTuple):
     conda: str
     header: str = ""
 
-    def is_present(self, settings: Settings) -> bool:
+    def find(self, settings: Settings) -> Path | None:
         if not self.header:
-            return bool(configurations(settings, self.cmake_name))
-        folders = [str(prefix / "include") for prefix in prefixes(settings, self.cmake_name)]
+            return next(iter(configurations(settings, self.cmake_name)), None)
+        folders = [settings.definition(f"{self.cmake_name}_INCLUDE_DIR")]
         folders += re.split("[:;]", settings.variable("CMAKE_INCLUDE_PATH"))
-        folders += [settings.definition(f"{self.cmake_name}_INCLUDE_DIR")]
-        return any(os.path.exists(f"{folder}/{self.header}") for folder in folders if folder)
+        folders += [str(prefix / "include") for prefix in prefixes(settings, self.cmake_name)]
+        return next(filter(os.path.exists, (Path(folder, self.header) for folder in folders if folder)), None)
 
 
 GXX = Tool("g++", "g++", "gxx")

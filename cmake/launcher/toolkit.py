@@ -12,6 +12,7 @@ from . import apt, conda, debian_cuda
 from .cache import Entry
 from .cards import Gpu
 from .messages import LauncherError, say
+from .prefixes import is_ignored
 from .process import Log, answer
 from .settings import CUDA_VARIABLES, Settings
 
@@ -62,7 +63,7 @@ def installed(settings: Settings) -> Iterator[Toolkit]:
     """The toolkits of this machine, the preferred one first."""
     named = [settings.variable(name) for name in CUDA_VARIABLES]
     folders = [named[0] and f"{named[0]}/bin", *os.get_exec_path()]
-    folders += [f"{root}/bin" for root in (*named[1:], USUAL_ROOT) if root]
+    folders += [f"{root}/bin" for root in (*named[1:], USUAL_ROOT) if root and not is_ignored(settings, Path(root))]
     programs = (shutil.which("nvcc", path=folder) for folder in folders if folder)
     for program in dict.fromkeys(Path(program).resolve() for program in programs if program):
         toolkit = inspect(program)
@@ -70,14 +71,14 @@ def installed(settings: Settings) -> Iterator[Toolkit]:
             yield toolkit
 
 
-def installed_for(settings: Settings, gpu: Gpu) -> Toolkit | None:
-    return next((toolkit for toolkit in installed(settings) if toolkit.supports(gpu)), None)
+def find(settings: Settings, gpu: Gpu) -> Toolkit | None:
+    """An installed toolkit that supports the card, or else the one in the cache."""
+    found = next((toolkit for toolkit in installed(settings) if toolkit.supports(gpu)), None)
+    return found or (fetch(settings, gpu) if _entry(settings, gpu).is_complete() else None)
 
 
 def obstacle(settings: Settings, gpu: Gpu) -> str | None:
     """Why `fetch` cannot work, if it cannot."""
-    if _entry(settings, gpu).is_complete():
-        return None
     return conda.obstacle(settings) if _from_conda(gpu) else apt.obstacle_to_download(settings)
 
 
