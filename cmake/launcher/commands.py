@@ -56,12 +56,13 @@ def test_command(settings: Settings, arguments: list[str]) -> int:
         raise UsageError("--host-only and --gpu exclude each other")
     card = None if chosen.host_only else find_card()
     gpu = None if chosen.host_only else _gpu_to_test(settings, chosen.gpu, card)
-    if chosen.gpu_only and not gpu:
-        raise LauncherError("no nvcc was found. With --gpu v100, one is fetched.")
+    obstacle = settings.obstacle_to_cuda() if gpu else "no nvcc was found (./heddle test --gpu v100 fetches one)"
+    if obstacle and (chosen.gpu or chosen.gpu_only):
+        raise LauncherError(obstacle)
 
     host = build(settings, "host", "all", {TESTS_OPTION: "ON"})
     passed = {} if chosen.gpu_only else {"host tests": _ctest(settings, host, ctest_arguments)}
-    if gpu:
+    if gpu and not obstacle:
         label = f"CUDA tests ({gpu.preset} build, {'on the card' if _runs_on(gpu, card) else 'in the emulator'})"
         try:
             folder = build(settings, gpu.preset, "all", _test_options(settings, gpu, card))
@@ -71,8 +72,8 @@ def test_command(settings: Settings, arguments: list[str]) -> int:
             passed[label] = False
     for label, success in passed.items():
         say(f"{label} {'passed' if success else 'FAILED'}")
-    if not gpu and not chosen.host_only:
-        say("the CUDA tests were skipped: no nvcc was found (./heddle test --gpu v100 fetches one)")
+    if obstacle and not chosen.host_only:
+        say(f"the CUDA tests were skipped: {obstacle}")
     return 0 if all(passed.values()) else 1
 
 

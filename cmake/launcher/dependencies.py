@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,7 +14,7 @@ from .kokkos_build import Cuda, KokkosBuild
 from .kokkos_search import Installation
 from .messages import LauncherError, say
 from .requirements import BUILD_TOOLS, CATCH2, EIGEN, LIBRARIES, PATCH, Library, Tool
-from .settings import CHECKOUT, Settings
+from .settings import Settings
 from .toolkit import Toolkit
 
 
@@ -27,8 +26,9 @@ class Dependencies(NamedTuple):
 
 
 def obtain(settings: Settings, gpu: Gpu | None, *, tests: bool, bench: bool) -> Dependencies:
-    if gpu:
-        _refuse_spaces(settings)
+    obstacle = settings.obstacle_to_cuda() if gpu else None
+    if obstacle:
+        raise LauncherError(obstacle)
     cxx = compiler.choose(settings, gpu)
     installation = kokkos_search.find(settings, gpu)
     nvcc = toolkit.find(settings, gpu) if gpu else None
@@ -112,15 +112,6 @@ def _add_peers(found: Dependencies, settings: Settings) -> None:
     except LauncherError as error:
         say(f"the benchmarks go without MKL: {error}")
         found.absent_peers.append("MKL")
-
-
-def _refuse_spaces(settings: Settings) -> None:
-    for path in (CHECKOUT, settings.build_dir, settings.cache):
-        if re.search(r"[\s,']", str(path)):
-            raise LauncherError(
-                f"a CUDA build cannot use '{path}': Kokkos's nvcc_wrapper breaks paths at spaces, commas and quotes. "
-                "The checkout, HEDDLE_BUILD_DIR and HEDDLE_CACHE must all be free of them."
-            )
 
 
 def _package_problems(settings: Settings, missing: Sequence[Tool | Library]) -> list[str]:

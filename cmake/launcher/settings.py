@@ -43,6 +43,15 @@ class Settings(NamedTuple):
     def chosen_compiler(self) -> str:
         return self.definition("CMAKE_CXX_COMPILER") or os.environ.get("CXX", "")
 
+    def obstacle_to_cuda(self) -> str | None:
+        for path in (CHECKOUT, self.build_dir, self.cache):
+            if re.search(r"[\s,']", str(path)):
+                return (
+                    f"a CUDA build cannot use '{path}': Kokkos's nvcc_wrapper breaks paths at spaces, commas and "
+                    "quotes. The checkout, HEDDLE_BUILD_DIR and HEDDLE_CACHE must all be free of them."
+                )
+        return None
+
 
 def read_settings() -> Settings:
     caches = _path("XDG_CACHE_HOME") or Path(os.path.expanduser("~/.cache"))

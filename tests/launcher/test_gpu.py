@@ -148,6 +148,12 @@ class Testing(GpuSandbox):
         self.assertEqual(self.builds_tested("--gpu", "h100", "--gpu-only"), ["h100"])
         self.assertEqual(self.configured("h100")["HEDDLE_TEST_RUNNER"], emulator)
 
+    def test_a_path_with_spaces_skips_the_cuda_tests_unless_they_are_asked_for(self) -> None:
+        self.tool("nvcc", CUDA_13)
+        self.env["HEDDLE_BUILD_DIR"] = "my build"
+        self.assertRegex(self.heddle("test").stderr, "CUDA tests were skipped: .*spaces")
+        self.heddle("test", "--gpu", "h100", status=1)
+
     def test_host_only_leaves_cuda_alone(self) -> None:
         self.tool("nvcc", CUDA_13)
         self.assertEqual(self.builds_tested("--host-only"), ["host"])
