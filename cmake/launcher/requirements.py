@@ -22,7 +22,7 @@ class Tool(NamedTuple):
 
 
 class Library(NamedTuple):
-    """A library is known by its CMake configuration or, where it ships none, by a header."""
+    """A library is known by what the project's CMake files look for: its configuration, or a header."""
 
     cmake_name: str
     debian: str
@@ -45,7 +45,7 @@ BUILD_TOOLS = (Tool("cmake", "cmake", "cmake"), Tool("ninja", "ninja-build", "ni
 
 LIBRARIES = (
     Library("LibArchive", "libarchive-dev", "libarchive", header="archive.h"),
-    Library("FastFloat", "libfast-float-dev", "fast_float"),
+    Library("FastFloat", "libfast-float-dev", "fast_float", header="fast_float/fast_float.h"),
     Library("CLI11", "libcli11-dev", "cli11"),
     Library("fmt", "libfmt-dev", "fmt"),
     Library("nlohmann_json", "nlohmann-json3-dev", "nlohmann_json"),

@@ -16,7 +16,7 @@ import fake_tools
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 HIDE_SYSTEM = "'-DCMAKE_IGNORE_PREFIX_PATH=/usr;/usr/local;/usr/local/cuda'"
-LIBRARIES = ("FastFloat", "CLI11", "fmt", "nlohmann_json", "Catch2")
+LIBRARIES = ("CLI11", "fmt", "nlohmann_json", "Catch2")
 
 
 def write(path: Path, text: str = "") -> Path:
@@ -63,6 +63,7 @@ class Sandbox(unittest.TestCase):
             (self.root / "bin" / name).symlink_to(shutil.which(name) or name)
         self.script(self.root / "program", 'printf "<%s>" "$@"')
         write(self.site / "include" / "archive.h")
+        write(self.site / "include" / "fast_float" / "fast_float.h")
         for library in LIBRARIES:
             write(self.site / "lib" / "cmake" / library / f"{library}Config.cmake")
         self.tarball = self.write_trilinos()
