@@ -1,0 +1,33 @@
+// What the library that is built round the runtime may ask of it. The runtime starts at the traced program's first CUDA
+// call, takes its settings from the environment, and is never destroyed, since programs call CUDA until their very end.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "heddle/backends/simt/events.hpp"
+
+namespace heddle::simt {
+
+struct RuntimeStatus {
+  const Device& device;
+  int ptx_architecture;  // zero if the program has no PTX
+  const std::vector<std::string>& warnings;
+};
+
+// The library defines these two. The first is called once, when the runtime starts; the second before a fault ends the
+// process.
+void runtime_started();
+void runtime_stopping();
+
+// Runs the action while no other thread is in the runtime, starting that if need be.
+void with_runtime(const std::function<void(const RuntimeStatus&)>& action);
+void set_observers(std::vector<Observer*> observers);
+// Names the launches that follow; an empty label gives them their own names again.
+void set_label(std::string label);
+
+// Prints the message on standard error and ends the process with status 1.
+[[noreturn]] void stop(const std::string& message);
+
+}  // namespace heddle::simt
