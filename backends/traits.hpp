@@ -1,0 +1,54 @@
+// The sizes by which a plan fits its work to a device, read from the device at run time.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+
+#include "heddle/backends/host_machine.hpp"
+#include "heddle/backends/spaces.hpp"
+
+namespace heddle {
+
+struct Traits {
+  std::string device;                ///< the processor's name
+  bool gpu = false;                  ///< whether work goes to many warps in small pieces, or to few threads in large
+  int lanes = 1;                     ///< rows that advance in step: SIMD lanes, or the threads of a warp
+  int workers = 1;                   ///< threads of a CPU, or warps that a GPU keeps resident
+  std::size_t near_cache_bytes = 0;  ///< the largest cache in which scattered reads are cheap: L2 on either kind
+  std::size_t cache_bytes = 0;       ///< the last-level cache that the workers have between them
+};
+
+namespace detail {
+
+/// Two AVX2 vectors of f64 or one of f32 on a CPU; a warp on a GPU.
+template <class Space>
+constexpr int lanes_of = is_gpu<Space> ? 32 : 8;
+
+}  // namespace detail
+
+template <class Space>
+Traits traits_of(const Space& space) {
+  const detail::HostProcessor& processor = detail::host_processor();
+  const int threads = space.concurrency();
+  // Threads are taken to be spread over the machine, so each brings a last-level cache until all are in use.
+  const auto caches = static_cast<std::size_t>(std::min(threads, processor.last_caches));
+  return {processor.name,
+          false,
+          detail::lanes_of<Space>,
+          threads,
+          processor.core_cache_bytes,
+          caches * processor.last_cache_bytes};
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+inline Traits traits_of(const Kokkos::Cuda& space) {
+  constexpr int lanes = detail::lanes_of<Kokkos::Cuda>;
+  const cudaDeviceProp& device = space.cuda_device_prop();
+  const auto cache = static_cast<std::size_t>(device.l2CacheSize);
+  return {device.name, true, lanes, device.multiProcessorCount * device.maxThreadsPerMultiProcessor / lanes,
+          cache,       cache};
+}
+#endif
+
+}  // namespace heddle

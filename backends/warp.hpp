@@ -1,0 +1,108 @@
+// The unit that runs one piece of a kernel: 32 threads in step on a GPU, one thread on a CPU. A kernel that strides by
+// Warp::size from warp.lane is coalesced on the one and a plain loop on the other.
+#pragma once
+
+#include <string>
+
+#include "heddle/backends/traits.hpp"
+
+namespace heddle::detail {
+
+template <class Space, bool = is_gpu<Space>>
+struct Warp {
+  static constexpr int size = 1;
+  static constexpr int lane = 0;
+
+  /// The sum over each aligned group of `group` lanes (a power of two), valid in the group's first lane.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T sum(T value, int /*group*/ = size) const {
+    return value;
+  }
+
+  /// The value in the lane `distance` below or above, or the caller's own where there is none.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T from_below(T value, int /*distance*/) const {
+    return value;
+  }
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T from_above(T value, int /*distance*/) const {
+    return value;
+  }
+
+  /// Makes each lane's earlier writes visible to the others.
+  KOKKOS_FORCEINLINE_FUNCTION void synchronize() const {}
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+// Every lane must make each of these calls.
+template <class Space>
+struct Warp<Space, true> {
+  static constexpr int size = 32;
+  int lane;
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T sum(T value, int group = size) const {
+    for (int distance = group / 2; distance > 0; distance /= 2) value += from_above(value, distance);
+    return value;
+  }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T from_below(T value, [[maybe_unused]] int distance) const {
+#ifdef __CUDA_ARCH__
+    value = __shfl_up_sync(~0U, value, distance);
+#endif
+    return value;
+  }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T from_above(T value, [[maybe_unused]] int distance) const {
+#ifdef __CUDA_ARCH__
+    value = __shfl_down_sync(~0U, value, distance);
+#endif
+    return value;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void synchronize() const {
+#ifdef __CUDA_ARCH__
+    __syncwarp();
+#endif
+  }
+};
+#endif
+
+// Small enough for a K40's 16 blocks a multiprocessor to reach full occupancy.
+constexpr int warps_per_team = 4;
+
+template <class Space, class Kernel>
+struct WarpLaunch {
+  Kernel kernel;
+  int pieces;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int piece) const { kernel(piece, Warp<Space>{}); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const typename Kokkos::TeamPolicy<Space>::member_type& team) const {
+    const int piece = team.league_rank() * warps_per_team + team.team_rank();
+    if (piece >= pieces) return;
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, Warp<Space>::size),
+                         [&](int lane) { kernel(piece, Warp<Space>{lane}); });
+  }
+};
+
+/// Calls kernel(piece, warp) in every lane of one warp for each piece in [0, pieces), under the label Kernel::label.
+template <class Space, class Kernel>
+void for_each_warp(const Space& space, int pieces, const Kernel& kernel) {
+  static const std::string label = Kernel::label;
+  if (pieces == 0) return;
+  if constexpr (is_gpu<Space>) {
+    const int teams = (pieces + warps_per_team - 1) / warps_per_team;
+    Kokkos::parallel_for(label, Kokkos::TeamPolicy<Space>(space, teams, warps_per_team, Warp<Space>::size),
+                         WarpLaunch<Space, Kernel>{kernel, pieces});
+  } else if (pieces == 1 && !Kokkos::Profiling::profileLibraryLoaded()) {
+    kernel(0, Warp<Space>{});  // opening a parallel region takes longer than a small product
+  } else {
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(space, 0, pieces).set_chunk_size(1),
+                         WarpLaunch<Space, Kernel>{kernel, pieces});
+  }
+}
+
+}  // namespace heddle::detail

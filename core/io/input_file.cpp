@@ -1,0 +1,86 @@
+#include "heddle/core/io/input_file.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <vector>
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "heddle/core/error.hpp"
+
+namespace heddle::detail {
+
+InputFile::InputFile(const std::string& path, const std::string& extension)
+    : path_(path), name_(path), archive_(nullptr, archive_read_free) {
+  if (access(path.c_str(), R_OK) != 0) throw InputError(path, std::strerror(errno));
+  if (std::filesystem::is_directory(path)) throw InputError(path, "this is a folder, not a file");
+  open();
+  std::vector<std::string> candidates;
+  std::string member;
+  while (next_member(member)) {
+    if (archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW) return;
+    const std::filesystem::path inside(member);
+    const bool hidden = inside.filename().string().rfind('.', 0) == 0;
+    if (hidden || strcasecmp(inside.extension().c_str(), extension.c_str()) != 0) continue;
+    if (inside.stem() == inside.parent_path().filename()) {
+      name_ += "(" + member + ")";
+      return;
+    }
+    candidates.push_back(member);
+  }
+  empty_ = archive_format(archive_.get()) == ARCHIVE_FORMAT_EMPTY;
+  if (empty_) return;
+  if (candidates.empty()) throw InputError(path, "the archive holds no " + extension + " file");
+  if (candidates.size() > 1) {
+    throw InputError(path, "the archive holds several " + extension + " files, such as " + candidates[0] + " and " +
+                               candidates[1] + "; unpack the one that you want");
+  }
+  open();
+  while (next_member(member) && member != candidates[0]) continue;
+  name_ += "(" + member + ")";
+}
+
+void InputFile::open() {
+  constexpr std::size_t block_bytes = 1 << 18;
+  archive_.reset(archive_read_new());
+  for (auto* support :
+       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+        archive_read_support_filter_zstd, archive_read_support_format_tar, archive_read_support_format_zip,
+        archive_read_support_format_empty, archive_read_support_format_raw}) {
+    support(archive_.get());
+  }
+  if (archive_read_open_filename(archive_.get(), path_.c_str(), block_bytes) != ARCHIVE_OK) fail();
+}
+
+bool InputFile::next_member(std::string& member) {
+  archive_entry* entry = nullptr;
+  const int status = archive_read_next_header(archive_.get(), &entry);
+  if (status == ARCHIVE_EOF) return false;
+  if (status < ARCHIVE_WARN) fail();
+  const char* name = archive_entry_pathname(entry);
+  member = name != nullptr ? name : "";
+  return true;
+}
+
+std::size_t InputFile::read(char* buffer, std::size_t size) {
+  std::size_t filled = 0;
+  while (filled < size && !empty_) {
+    const la_ssize_t count = archive_read_data(archive_.get(), buffer + filled, size - filled);
+    if (count < 0) fail();
+    empty_ = count == 0;
+    filled += static_cast<std::size_t>(count);
+  }
+  return filled;
+}
+
+void InputFile::fail() const {
+  const char* cause = archive_error_string(archive_.get());
+  throw InputError(name_, std::string("cannot be read: ") + (cause != nullptr ? cause : "it is damaged or cut short"));
+}
+
+}  // namespace heddle::detail

@@ -1,0 +1,98 @@
+#include "heddle/core/io/matrix_market_header.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <initializer_list>
+#include <string>
+
+namespace heddle::detail {
+namespace {
+
+std::string lower_case(std::string_view word) {
+  std::string lower(word);
+  std::transform(lower.begin(), lower.end(), lower.begin(), [](unsigned char c) { return std::tolower(c); });
+  return lower;
+}
+
+std::string keyword(Fields& fields, const char* what, std::initializer_list<std::string_view> allowed) {
+  const std::string_view word = fields.word();
+  std::string lower = lower_case(word);
+  if (std::find(allowed.begin(), allowed.end(), lower) != allowed.end()) return lower;
+  std::string choices;
+  for (const std::string_view choice : allowed) choices += (choices.empty() ? "" : ", ") + std::string(choice);
+  throw BadLine{std::string("the banner's ") + what + " is " + (word.empty() ? "missing" : Fields::quoted(word)) +
+                "; expected " + (allowed.size() > 1 ? "one of " : "") + choices};
+}
+
+void parse_banner(Fields& fields, MatrixMarketHeader& header) {
+  fields.word();
+  keyword(fields, "object", {"matrix"});
+  header.array = keyword(fields, "format", {"coordinate", "array"}) == "array";
+  const std::string field =
+      keyword(fields, "field", {"real", "double", "integer", "unsigned-integer", "pattern", "complex"});
+  const std::string symmetry = keyword(fields, "symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"});
+  if (field == "complex") throw BadLine{"complex matrices are not supported"};
+  header.pattern = field == "pattern";
+  if (header.pattern && header.array) throw BadLine{"an array lists values, so it cannot be a pattern"};
+  if (symmetry != "general") header.mirror = symmetry == "skew-symmetric" ? Mirror::negated : Mirror::same;
+}
+
+std::int64_t count(Fields& fields, const char* what) {
+  const std::int64_t value = fields.whole(what);
+  if (value < 0) throw BadLine{std::string(what) + " is negative"};
+  return value;
+}
+
+void parse_sizes(Fields& fields, MatrixMarketHeader& header) {
+  const std::int64_t rows = count(fields, "the number of rows");
+  const std::int64_t columns = count(fields, "the number of columns");
+  if (!header.array) header.entries = count(fields, "the number of entries");
+  fields.finish_line(header.array ? "the numbers of rows and columns" : "the numbers of rows, columns and entries");
+  const bool mirrored = header.mirror != Mirror::none;
+  if (mirrored && rows != columns) {
+    throw BadLine{"a symmetric matrix must be square, not " + std::to_string(rows) + " by " + std::to_string(columns)};
+  }
+  const double entries = header.array ? 1.0 * rows * columns : (mirrored ? 2.0 : 1.0) * header.entries;
+  // Mirrored entries are made during assembly, so only half of them are ever held as read.
+  const int peak = assembly_bytes_per_entry - (mirrored ? 4 : 0);
+  if (const auto cause = why_too_large(rows, columns, entries, peak)) throw BadLine{*cause};
+  header.rows = static_cast<std::int32_t>(rows);
+  header.columns = static_cast<std::int32_t>(columns);
+  if (header.array && !mirrored) header.entries = rows * columns;
+  if (header.array && mirrored) header.entries = rows * (header.mirror == Mirror::same ? rows + 1 : rows - 1) / 2;
+}
+
+}  // namespace
+
+bool find_banner(TextSource& source) {
+  constexpr int longest_title = 100;  // lines; past that, this is some other kind of file
+  bool banner = false;
+  int title_lines = 0;
+  const auto is_preamble = [&](Fields& fields) {
+    const std::string first = lower_case(Fields(fields).word());
+    banner = first == "%%matrixmarket" || first == "%matrixmarket";
+    if (banner || !fields.more()) return !banner;
+    // A title may start with a number, but a line of data has nothing else.
+    for (double number = 0; fields.try_real(number);) continue;
+    return fields.more() && ++title_lines <= longest_title;
+  };
+  while (!source.done() && source.take_line(is_preamble)) continue;
+  return banner;
+}
+
+MatrixMarketHeader read_header(TextSource& source) {
+  MatrixMarketHeader header;
+  source.take_line([&](Fields& fields) {
+    parse_banner(fields, header);
+    return true;
+  });
+  while (!source.done() && source.take_line([](Fields& fields) { return !fields.more(); })) continue;
+  if (source.done()) throw InputError(source.name(), source.line() - 1, "the file ends before the line of sizes");
+  source.take_line([&](Fields& fields) {
+    parse_sizes(fields, header);
+    return true;
+  });
+  return header;
+}
+
+}  // namespace heddle::detail
