@@ -1,0 +1,15 @@
+// The commands. Each returns the exit status, or throws InputError for bad usage or input.
+#pragma once
+
+#include "heddle/perf/cli/arguments.hpp"
+
+namespace heddle::perf {
+
+/// Both run and compare: the first is the second with one backend and one variant.
+int run_command(const Arguments& arguments, Workers& workers);
+int bench_command(const Arguments& arguments, Workers& workers);
+int generate_command(const Arguments& arguments, Workers& workers);
+int list_command(const Arguments& arguments, Workers& workers);
+int trace_command(const Arguments& arguments, Workers& workers);
+
+}  // namespace heddle::perf

@@ -1,0 +1,31 @@
+// The heddle command. It holds no Kokkos: each backend runs in a worker, since a CUDA build cannot start without a GPU
+// and an OpenMP runtime here would hand its binding to the workers.
+#include <csignal>
+#include <cstdio>
+#include <map>
+
+#include "heddle/core/error.hpp"
+#include "heddle/perf/cli/commands.hpp"
+#include "heddle/perf/report/table.hpp"
+
+int main(int argc, char** argv) {
+  using namespace heddle::perf;
+  try {
+    const std::map<std::string, int (*)(const Arguments&, Workers&)> commands{
+        {"run", run_command},           {"compare", run_command}, {"bench", bench_command},
+        {"generate", generate_command}, {"list", list_command},   {"trace", trace_command}};
+    catch_stop_signals();
+    Workers workers;
+    const std::optional<Arguments> arguments = parse_arguments({argv + 1, argv + argc}, workers);
+    const int status = arguments ? commands.at(arguments->command)(*arguments, workers) : 0;
+    if (std::fflush(stdout) != 0) throw heddle::Error("cannot write to standard output");
+    return status;
+  } catch (const Interrupted& interrupted) {
+    std::signal(interrupted.signal, SIG_DFL);
+    std::raise(interrupted.signal);
+    return 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "heddle: %s\n", printable(error.what()).c_str());
+    return dynamic_cast<const heddle::InputError*>(&error) != nullptr ? 2 : 1;
+  }
+}

@@ -1,0 +1,93 @@
+#include "heddle/perf/cli/process.hpp"
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <system_error>
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace heddle::perf {
+namespace {
+
+// A signal handler has no other way to reach these.
+volatile std::sig_atomic_t stop_signal = 0;
+volatile std::sig_atomic_t running_child = 0;
+
+void pass_on(int signal) {
+  stop_signal = signal;
+  if (running_child > 0) kill(running_child, signal);
+}
+
+void stop_if_told() {
+  if (stop_signal != 0) throw Interrupted{stop_signal};
+}
+
+[[noreturn]] void become(const std::vector<std::string>& command, const Environment& environment, int output) {
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  dup2(output, STDOUT_FILENO);
+  for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+  execvp(arguments[0], arguments.data());
+  std::fprintf(stderr, "heddle: cannot run %s: %s\n", arguments[0], std::strerror(errno));
+  _exit(127);
+}
+
+}  // namespace
+
+void catch_stop_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, pass_on) == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
+  }
+}
+
+MemoryFile::MemoryFile() : descriptor_(memfd_create("heddle", 0)) {
+  if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "cannot make a file in memory");
+}
+
+MemoryFile::~MemoryFile() { close(descriptor_); }
+
+std::string MemoryFile::contents() const {
+  std::ifstream file("/proc/self/fd/" + std::to_string(descriptor_));
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+ScratchFolder::ScratchFolder()
+    : path_(std::filesystem::absolute(std::filesystem::temp_directory_path()) / "heddle-XXXXXX") {
+  if (mkdtemp(path_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), "cannot make " + path_);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string run_process(const std::vector<std::string>& command, const Environment& environment, int output) {
+  stop_if_told();
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + command[0]);
+  if (child == 0) become(command, environment, output);
+  running_child = child;
+  if (stop_signal != 0) kill(child, stop_signal);
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  running_child = 0;
+  stop_if_told();
+  if (WIFSIGNALED(status)) {
+    return "was ended by signal " + std::to_string(WTERMSIG(status)) + " (" + strsignal(WTERMSIG(status)) + ")";
+  }
+  return WEXITSTATUS(status) == 0 ? "" : "exited with status " + std::to_string(WEXITSTATUS(status));
+}
+
+}  // namespace heddle::perf

@@ -1,0 +1,62 @@
+#include "heddle/perf/cli/staged_file.hpp"
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "heddle/core/error.hpp"
+
+namespace heddle::perf {
+
+StagedFile::StagedFile(const std::string& path, const std::vector<std::string>& inputs) : place_(path) {
+  namespace fs = std::filesystem;
+  if (path.empty()) return;
+  std::error_code ignored;
+  const fs::file_status status = fs::status(place_, ignored);
+  if (fs::is_directory(status) || !place_.has_filename()) throw InputError(path, "this is a folder, not a file");
+  // These name a descriptor, even where a plain file is behind it.
+  const bool descriptor =
+      path.rfind("/dev/std", 0) == 0 || path.rfind("/dev/fd/", 0) == 0 || path.rfind("/proc/", 0) == 0;
+  if (descriptor || (fs::exists(status) && !fs::is_regular_file(status))) return;
+  for (const std::string& input : inputs) {
+    if (fs::equivalent(place_, input, ignored))
+      throw InputError(path, "this is also an input, and would be overwritten");
+  }
+
+  const std::string extension = place_.extension();
+  if (fs::exists(status)) place_ = fs::canonical(place_);  // a link stays a link
+  std::string name = place_.parent_path() / (".heddle-XXXXXX" + extension);
+  const bool read_only = fs::exists(status) && access(path.c_str(), W_OK) != 0;
+  const int file = read_only ? -1 : mkstemps(name.data(), static_cast<int>(extension.size()));
+  if (file < 0) throw InputError(path, std::string("cannot be written: ") + std::strerror(errno));
+  const mode_t mask = umask(0);
+  umask(mask);
+  fchmod(file, fs::exists(status) ? static_cast<mode_t>(status.permissions()) : 0666 & ~mask);
+  close(file);
+  staged_ = name;
+}
+
+StagedFile::~StagedFile() {
+  std::error_code ignored;
+  if (!staged_.empty()) std::filesystem::remove(staged_, ignored);
+}
+
+void StagedFile::commit() {
+  if (staged_.empty()) return;
+  std::filesystem::rename(staged_, place_);
+  staged_.clear();
+}
+
+void StagedFile::save(const std::string& text) {
+  if (place_.empty()) return;
+  std::ofstream file(path(), std::ios::binary);
+  file << text;
+  file.close();
+  if (!file) throw Error(place_.string() + ": cannot be written: " + std::strerror(errno));
+  commit();
+}
+
+}  // namespace heddle::perf

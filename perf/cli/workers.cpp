@@ -1,0 +1,129 @@
+#include "heddle/perf/cli/workers.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+#include <optional>
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "build_facts.hpp"
+#include "heddle/core/error.hpp"
+
+namespace heddle::perf {
+namespace {
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string prepended(const std::string& first, const char* name) {
+  return variable(name).empty() ? first : first + ":" + variable(name);
+}
+
+std::string built(const std::string& builder, const std::string& part, const std::string& kind) {
+  const MemoryFile answer;
+  if (!run_process({builder, "locate", part, kind}, {}, answer.descriptor()).empty()) {
+    throw Error("the " + kind + " build of " + part + " could not be made; the reason is above");
+  }
+  const std::string path = answer.contents();
+  return path.substr(0, path.find_last_not_of('\n') + 1);
+}
+
+std::string installed(const std::string& part, const std::string& kind) {
+  namespace fs = std::filesystem;
+  const fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const std::string name =
+      part == "simt" ? "libheddle_simt.so" : "heddle-" + part + (kind == "host" ? "-host" : "-cuda");
+  std::vector<fs::path> folders{prefix / "libexec/heddle", prefix / library_folder / "heddle", prefix / "lib/heddle"};
+  if (!variable("HEDDLE_WORKER_DIR").empty()) folders.insert(folders.begin(), variable("HEDDLE_WORKER_DIR"));
+  for (const fs::path& folder : folders) {
+    if (fs::exists(folder / name)) return folder / name;
+  }
+  throw Error(name + " is not installed under " + prefix.string());
+}
+
+// Unbound threads move between cores, and their times with them. The user's own settings win.
+Environment thread_environment(int threads) {
+  Environment environment;
+  if (threads > 0) environment["OMP_NUM_THREADS"] = std::to_string(threads);
+  if (variable("OMP_PROC_BIND").empty()) {
+    environment["OMP_PROC_BIND"] = "spread";
+    if (variable("OMP_PLACES").empty() && variable("GOMP_CPU_AFFINITY").empty()) environment["OMP_PLACES"] = "threads";
+  }
+  // More threads than cores is the user's choice.
+  environment["KOKKOS_DISABLE_WARNINGS"] = "1";
+  return environment;
+}
+
+}  // namespace
+
+std::string Workers::locate(const std::string& part, const std::string& kind) {
+  std::string& path = paths_[part + " " + kind];
+  const std::string builder = variable("HEDDLE_BUILDER");
+  if (path.empty()) path = builder.empty() ? installed(part, kind) : built(builder, part, kind);
+  return path;
+}
+
+Environment Workers::simt_environment(const std::string& device, std::uint64_t seed, const std::string& counts_folder) {
+  // LD_PRELOAD cannot hold a path with a space in it, so the library is found through the search path.
+  const std::filesystem::path library = locate("simt", "host");
+  Environment environment{{"LD_PRELOAD", prepended(library.filename(), "LD_PRELOAD")},
+                          {"LD_LIBRARY_PATH", prepended(library.parent_path(), "LD_LIBRARY_PATH")},
+                          {"HEDDLE_SIMT_DEVICE", device},
+                          {"HEDDLE_SIMT_SEED", std::to_string(seed)}};
+  if (!counts_folder.empty()) environment["HEDDLE_SIMT_COUNTS"] = counts_folder;
+  return environment;
+}
+
+Replies Workers::ask(const std::string& part, const Request& request, int threads) {
+  const MemoryFile question;
+  const MemoryFile answers;
+  write_request(question.descriptor(), request);
+  Environment environment = thread_environment(threads);
+  std::optional<ScratchFolder> counts;
+  std::string worker;
+  try {
+    if (request.backend == "cuda" && !gpu_present())
+      throw Error("there is no CUDA device here; simt:v100 runs the CUDA build without one");
+    worker = locate(part, request.emulated() ? "simt" : request.backend == "cuda" ? "cuda" : "host");
+    if (request.emulated()) {
+      environment.merge(
+          simt_environment(request.backend.substr(5), request.shuffle ? request.seed : 0, counts.emplace().path()));
+    }
+  } catch (const Error& error) {
+    Replies replies;
+    replies.failure = error.what();
+    return replies;
+  }
+  const std::string ending =
+      run_process({worker, std::to_string(question.descriptor()), std::to_string(answers.descriptor())}, environment);
+  Replies replies = read_replies(answers.descriptor());
+  if (replies.input_error) throw InputError(*replies.input_error);
+  if (!replies.failure && !ending.empty()) replies.failure = "the worker " + ending;
+  return replies;
+}
+
+std::vector<WorkloadInfo> Workers::describe(const std::string& family) {
+  Request request;
+  request.action = "describe";
+  const Replies replies = ask(family, request, 1);
+  if (replies.failure) throw Error(*replies.failure);
+  return replies.workloads;
+}
+
+bool gpu_present() {
+  static const bool present = [] {
+    void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
+    if (driver == nullptr) return false;
+    auto* initialize = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
+    auto* count_devices = reinterpret_cast<int (*)(int*)>(dlsym(driver, "cuDeviceGetCount"));
+    int count = 0;
+    return initialize != nullptr && count_devices != nullptr && initialize(0) == 0 && count_devices(&count) == 0 &&
+           count > 0;
+  }();
+  return present;
+}
+
+}  // namespace heddle::perf

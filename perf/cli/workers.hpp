@@ -1,0 +1,36 @@
+// Finds, starts and hears from workers. In a checkout the launcher, named by HEDDLE_BUILDER, builds each on first use;
+// otherwise they lie in ../libexec/heddle beside the command, or in the folder HEDDLE_WORKER_DIR.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "heddle/perf/cli/process.hpp"
+#include "heddle/perf/protocol.hpp"
+
+namespace heddle::perf {
+
+class Workers {
+ public:
+  /// Runs the worker `part` for the request's backend, with `threads` threads unless that is 0. Throws InputError for
+  /// bad input; any other trouble is the replies' `failure`.
+  Replies ask(const std::string& part, const Request& request, int threads = 0);
+
+  /// The workloads of a family. Throws Error if its worker fails.
+  std::vector<WorkloadInfo> describe(const std::string& family);
+
+  /// What puts a program on the emulated `device`. Unless `counts_folder` is empty, its kernels are counted.
+  Environment simt_environment(const std::string& device, std::uint64_t seed, const std::string& counts_folder);
+
+ private:
+  std::string locate(const std::string& part, const std::string& kind);
+
+  std::map<std::string, std::string> paths_;
+};
+
+/// Whether the CUDA driver offers this process a device.
+bool gpu_present();
+
+}  // namespace heddle::perf

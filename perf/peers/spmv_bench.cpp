@@ -1,0 +1,184 @@
+// The SpMV benchmark: Heddle's default plan and every peer on the same arrays, each checked, then timed in turn.
+#include <cstdio>
+
+#include "heddle/algorithms/sparse/spmv.hpp"
+#include "heddle/backends/kokkos_kernels_spmv.hpp"
+#include "heddle/perf/collect/peak_memory.hpp"
+#include "heddle/perf/collect/platform.hpp"
+#include "heddle/perf/collect/timing.hpp"
+#include "heddle/perf/peers/spmv_peer.hpp"
+#include "heddle/perf/worker/worker.hpp"
+#include "heddle/perf/workloads/sparse_product.hpp"
+
+namespace heddle::perf {
+namespace {
+
+// Ten structures, one with constant values. As CSR in f64, each is 270 to 420 MB for a cache of up to 64 MiB, and grows
+// with a larger one.
+std::vector<std::string> standard_inputs(std::uint64_t cache_bytes) {
+  int doublings = 0;
+  while ((std::uint64_t{64} << 20 << doublings) < cache_bytes) ++doublings;
+  const auto side = [=](double base, int dimensions) {
+    return std::to_string(std::lround(base * std::exp2(1.0 * doublings / dimensions)));
+  };
+  return {"stencil27:" + side(100, 3),
+          "stencil7:" + side(160, 3),
+          "stencil5:" + side(2200, 2) + ":constant",
+          "fem:" + side(60, 3),
+          "fem:" + side(120, 3) + ":1",
+          "banded:" + side(1500000, 1),
+          "banded:" + side(2000000, 1) + ":5000:12",
+          "hubs:" + side(3000000, 1),
+          "rmat:" + std::to_string(22 + doublings),
+          "uniform:" + std::to_string(22 + doublings)};
+}
+
+bool is_symmetric(const HostMatrix& matrix) {
+  if (matrix.rows() != matrix.columns()) return false;
+  const std::int64_t* offsets = matrix.row_offsets().data();
+  std::vector<std::int64_t> mirrors(offsets, offsets + matrix.rows());
+  for (std::int32_t row = 0; row < matrix.rows(); ++row) {
+    for (std::int64_t at = offsets[row]; at < offsets[row + 1]; ++at) {
+      const std::int32_t column = matrix.column_indices()[at];
+      const std::int64_t mirror = mirrors[column]++;
+      if (mirror == offsets[column + 1] || matrix.column_indices()[mirror] != row ||
+          matrix.values()[mirror] != matrix.values()[at])
+        return false;
+    }
+  }
+  return true;
+}
+
+template <class Space, class Scalar>
+std::vector<PeerPath> peer_paths(const SparseProduct<Space, Scalar, std::int32_t>& product, int threads) {
+  const auto& matrix = product.matrix;
+  const PeerOperands<Scalar> a{matrix.rows(),
+                               matrix.columns(),
+                               static_cast<std::int32_t>(matrix.entries()),
+                               matrix.row_offsets().data(),
+                               matrix.column_indices().data(),
+                               matrix.values().data(),
+                               product.x.data(),
+                               product.y.data(),
+                               threads,
+                               is_symmetric(product.host_matrix)};
+  const auto kokkos_kernels = [a, space = product.space](const char* path, int blocks) {
+    return PeerPath{"kokkos-kernels", dotted_version(detail::kokkos_kernels_version), path,
+                    [=]() -> std::function<void()> {
+                      const auto peer = std::make_shared<detail::KokkosKernelsSpmv<Space, Scalar, std::int32_t>>(
+                          a.rows, a.columns, a.entries, a.offsets, a.indices, a.values, blocks);
+                      return [=] { peer->multiply(space, 1, a.x, 0, a.y); };
+                    }};
+  };
+  std::vector<PeerPath> paths{kokkos_kernels("default", 0)};
+  [[maybe_unused]] const auto add = [&](const std::vector<PeerPath>& more) {
+    paths.insert(paths.end(), more.begin(), more.end());
+  };
+  if constexpr (detail::is_gpu<Space>) {
+#ifdef HEDDLE_HAS_CUSPARSE
+    add(cusparse_paths(a));
+#endif
+  } else {
+    paths.push_back(kokkos_kernels("balanced blocks", threads));
+#ifdef HEDDLE_HAS_EIGEN
+    add(eigen_paths(a));
+#endif
+#ifdef HEDDLE_HAS_MKL
+    add(mkl_paths(a));
+#endif
+  }
+  return paths;
+}
+
+// A right answer beats a wrong one, and then the faster wins.
+void keep_best_path(std::vector<PeerTime>& peers, const PeerTime& path) {
+  if (peers.empty() || peers.back().name != path.name) return peers.push_back(path);
+  const auto rank = [](const PeerTime& peer) { return std::pair(!peer.verified, peer.seconds.median); };
+  if (rank(path) < rank(peers.back())) peers.back() = path;
+}
+
+template <class Space, class Scalar>
+void run_case(const Space& space, const HostMatrix& matrix, int repeat, BenchCase& result) {
+  const SparseProduct<Space, Scalar, std::int32_t> product(space, matrix, default_x(matrix.columns()));
+  std::vector<Repeatable> kernels;
+  const auto enter = [&](const std::function<void()>& multiply) {
+    kernels.emplace_back([&product, multiply](int times) {
+      for (int time = 0; time < times; ++time) multiply();
+      product.wait();
+    });
+    product.spoil_y();
+    kernels.back()(1);
+    return !product.mismatch();
+  };
+
+  std::optional<SpmvPlan<Space, Scalar>> plan;
+  const std::optional<double> peak = peak_bytes_added([&] { plan.emplace(space, product.matrix); });
+  if (!detail::is_gpu<Space>) result.plan_peak_bytes = peak;
+  std::vector<double> plan_seconds;
+  for (int round = 0; round < 3; ++round) {
+    plan.reset();
+    plan_seconds.push_back(seconds_of([&] { plan.emplace(space, product.matrix); }));
+  }
+  result.plan_seconds = spread_of(plan_seconds).median;
+  result.variant = name_of(plan->variant());
+  result.bytes = static_cast<double>(plan->bytes_moved());
+  result.input_bytes = static_cast<double>(product.matrix.bytes());
+  result.verified = enter([&] { plan->apply(space, 1, product.x, 0, product.y); });
+
+  std::vector<PeerTime> paths;
+  for (const PeerPath& path : peer_paths(product, result.platform.threads)) {
+    std::function<void()> multiply;
+    const double seconds = seconds_of([&] {
+      multiply = path.plan();
+      product.wait();
+    });
+    paths.push_back({path.name, path.version, path.path, {}, seconds, enter(multiply)});
+  }
+
+  const std::vector<Spread> spreads = time_in_turn(kernels, repeat);
+  result.seconds = spreads[0];
+  for (std::size_t index = 0; index < paths.size(); ++index) {
+    paths[index].seconds = spreads[index + 1];
+    keep_best_path(result.peers, paths[index]);
+  }
+}
+
+BenchCase bench_input(const Request& request, const Platform& platform, const std::string& input) {
+  const HostMatrix matrix = load_matrix(input, request.seed);
+  if (matrix.entries() == 0) throw InputError(input, "the matrix has no entries to time");
+  if (matrix.entries() > std::numeric_limits<std::int32_t>::max())
+    throw InputError(input, "the peers take under 2^31 entries");
+  BenchCase result;
+  result.workload = "spmv";
+  result.input = input;
+  result.backend = request.backend;
+  result.precision = request.precision;
+  result.problem = describe_matrix(matrix);
+  result.platform = platform;
+  with_space(request, [&](const auto& space) {
+    with_scalar(request, [&](auto scalar) {
+      run_case<std::decay_t<decltype(space)>, decltype(scalar)>(space, matrix, request.repeat, result);
+    });
+  });
+  return result;
+}
+
+}  // namespace
+
+void serve(const Request& request, const Reply& reply) {
+  const Platform platform = platform_of(request);
+  // The user's files come first, so that a bad one is refused before minutes are spent.
+  std::vector<std::string> inputs = request.inputs;
+  if (request.standard_inputs) {
+    for (const std::string& input : standard_inputs(platform.cache_bytes)) inputs.push_back(input);
+  }
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    std::fprintf(stderr, "heddle: %s, matrix %zu of %zu\n", request.backend.c_str(), index + 1, inputs.size());
+    Replies replies;
+    replies.cases.push_back(bench_input(request, platform, inputs[index]));
+    replies.cases[0].standard = index >= request.inputs.size();
+    reply(replies);
+  }
+}
+
+}  // namespace heddle::perf

@@ -1,0 +1,126 @@
+// What collectors find and reports show. Times are measured; Counts are counted from executed PTX, never measured on a
+// GPU. docs/profiles.md gives the stored form, whose fields may be added to but never renamed or removed.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace heddle::perf {
+
+constexpr int profile_schema = 1;
+
+/// Seconds for one run of the kernel alone, over `samples` timings of `batch` runs each.
+struct Spread {
+  double median = 0;
+  double min = 0;
+  double max = 0;
+  int samples = 0;
+  int batch = 1;
+};
+
+struct Seconds {
+  Spread kernel;
+  double load = 0;
+  double plan = 0;
+};
+
+struct KernelCounts {
+  std::string name;
+  std::uint64_t launches = 0;
+  std::uint64_t warp_instructions = 0;
+  std::uint64_t lane_instructions = 0;
+  std::uint64_t global_requests = 0;
+  std::uint64_t global_sectors = 0;
+};
+
+struct CopyCounts {
+  std::uint64_t to_device = 0;
+  std::uint64_t to_host = 0;
+  std::uint64_t bytes_to_device = 0;
+  std::uint64_t bytes_to_host = 0;
+};
+
+struct Counts {
+  std::string device;
+  std::string ptx_architecture;
+  std::vector<std::string> warnings;
+  CopyCounts copies;
+  std::vector<KernelCounts> kernels;
+};
+
+/// Where a run took place.
+struct Platform {
+  std::string device;
+  int threads = 0;  ///< on a GPU, the warps that it keeps resident
+  std::uint64_t cache_bytes = 0;
+  std::optional<double> bandwidth;  ///< bytes a second, read from memory by this backend in this run
+  std::string heddle;
+  std::string kokkos;
+  std::string compiler;
+};
+
+using ResultValue = std::variant<bool, std::int64_t, double, std::string>;
+using Result = std::vector<std::pair<std::string, ResultValue>>;
+
+/// One variant of one workload on one backend.
+struct Run {
+  std::string workload;
+  std::vector<std::string> inputs;
+  std::vector<std::pair<std::string, std::string>> options;
+  std::string backend;
+  std::string variant;
+  std::string precision;
+  std::uint64_t seed = 0;
+  std::string problem;      ///< the input, in words
+  std::string explanation;  ///< what the plan chose, and why
+  Platform platform;
+  std::optional<std::string> declined;
+  std::optional<std::string> failed;
+  std::optional<bool> verified;
+  std::string mismatch;  ///< the first wrong value, if not verified
+  Result result;
+  double flops = 0;
+  double bytes = 0;  ///< that the variant must move
+  std::optional<Seconds> seconds;
+  std::optional<Counts> counts;
+
+  bool sound() const { return !failed && verified.value_or(true); }
+};
+
+struct Profile {
+  std::vector<Run> runs;
+};
+
+struct PeerTime {
+  std::string name;
+  std::string version;
+  std::string path;  ///< the fastest of the ways that were tried
+  Spread seconds;
+  double plan_seconds = 0;
+  bool verified = false;
+};
+
+/// One input of a benchmark: Heddle's default variant beside its peers.
+struct BenchCase {
+  std::string workload;
+  std::string input;
+  std::string backend;
+  std::string precision;
+  std::string problem;
+  std::string variant;  ///< what the default chose
+  Platform platform;
+  bool standard = false;  ///< one of the benchmark's own large inputs
+  bool verified = false;
+  Spread seconds;
+  double plan_seconds = 0;
+  double bytes = 0;
+  double input_bytes = 0;
+  std::optional<double> plan_peak_bytes;  ///< the most host memory that planning added
+  std::vector<PeerTime> peers;
+};
+
+}  // namespace heddle::perf

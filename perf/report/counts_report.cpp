@@ -1,0 +1,111 @@
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "heddle/perf/analyze/rates.hpp"
+#include "heddle/perf/report/reports.hpp"
+#include "heddle/perf/report/table.hpp"
+
+namespace heddle::perf {
+namespace {
+
+constexpr const char* counts_legend =
+    "Counted from PTX executed on the CPU, not measured on a GPU. Lanes: the share of a warp's 32 that an instruction "
+    "keeps busy. Sectors: the 32-byte pieces that one request to global memory touches; 4 is ideal for 4-byte values, "
+    "8 "
+    "for 8-byte ones, and 32 is the worst.";
+
+// Keeps the end, which is what tells labels with a common prefix apart, but the start of a C++ name.
+std::string shortened(const std::string& name, std::size_t width) {
+  if (name.size() <= width) return name;
+  return name.find_first_of("<(") == std::string::npos ? "..." + name.substr(name.size() - width + 3)
+                                                       : name.substr(0, width - 3) + "...";
+}
+
+std::vector<std::string> with_counts(std::vector<std::string> cells, const KernelCounts& kernel) {
+  cells.insert(cells.end(),
+               {grouped(kernel.launches), grouped(kernel.warp_instructions), percentage(lane_utilization(kernel)),
+                kernel.global_requests == 0 ? "-" : fmt::format("{:.1f}", sectors_per_request(kernel))});
+  return cells;
+}
+
+std::string describe_emulation(const Counts& counts) {
+  std::string text =
+      wrapped(fmt::format("simt:{}: emulated, from PTX compiled for {}", counts.device, counts.ptx_architecture));
+  for (const std::string& warning : counts.warnings) text += wrapped("warning: " + warning);
+  return text;
+}
+
+std::string describe_work(const Run& run, const KernelCounts& total) {
+  return fmt::format("{} keeps {} of the lanes busy and touches {:.1f} sectors a request", run.variant,
+                     percentage(lane_utilization(total)), sectors_per_request(total));
+}
+
+// The first variant, which is the baseline, against the one that executes the fewest instructions.
+std::string contrast_of(const std::vector<const Run*>& runs) {
+  std::vector<std::pair<const Run*, KernelCounts>> totals;
+  for (const Run* run : runs) {
+    if (run->counts && run->sound() && !run->counts->kernels.empty()) totals.emplace_back(run, total_of(*run->counts));
+  }
+  const auto least = std::min_element(totals.begin(), totals.end(), [](const auto& a, const auto& b) {
+    return a.second.warp_instructions < b.second.warp_instructions;
+  });
+  if (least == totals.begin()) return "";
+  const auto& [baseline, first] = totals[0];
+  return wrapped(
+      fmt::format("{}; {}. In all, {} takes {}x the warp instructions and {}x the sectors.",
+                  describe_work(*baseline, first), describe_work(*least->first, least->second), baseline->variant,
+                  figure(1.0 * first.warp_instructions / least->second.warp_instructions),
+                  figure(1.0 * first.global_sectors / std::max<std::uint64_t>(1, least->second.global_sectors))));
+}
+
+std::string backend_report(const std::vector<const Run*>& runs) {
+  Table table({"variant", "kernel", "launches", "warp instr.", "lanes", "sectors", "verified"}, 2);
+  std::optional<Counts> summary;
+  for (const Run* run : runs) {
+    if (!run->counts || run->counts->kernels.empty()) {
+      table.add({run->variant, run->counts ? "no launches; verified: " + verdict_of(*run) : verdict_of(*run)});
+      continue;
+    }
+    if (!summary) summary = run->counts;
+    for (const std::string& warning : run->counts->warnings) {
+      if (std::count(summary->warnings.begin(), summary->warnings.end(), warning) == 0)
+        summary->warnings.push_back(warning);
+    }
+    for (const KernelCounts& kernel : run->counts->kernels) {
+      const bool first = &kernel == run->counts->kernels.data();
+      std::vector<std::string> cells = with_counts({first ? run->variant : "", shortened(kernel.name, 32)}, kernel);
+      cells.push_back(first ? verdict_of(*run) : "");
+      table.add(cells);
+    }
+  }
+  return "\n" + (summary ? describe_emulation(*summary) : runs[0]->backend + "\n") + "\n" + table.text() + "\n" +
+         contrast_of(runs);
+}
+
+}  // namespace
+
+std::string counts_report(const Profile& profile) {
+  std::map<std::string, std::vector<const Run*>> by_backend;
+  for (const Run& run : profile.runs) {
+    if (run.backend.rfind("simt:", 0) == 0) by_backend[run.backend].push_back(&run);
+  }
+  std::string text;
+  for (const auto& backend : by_backend) text += backend_report(backend.second);
+  return text.empty() ? text : text + wrapped(counts_legend);
+}
+
+std::string trace_report(const Counts& counts) {
+  Table table({"kernel", "launches", "warp instr.", "lanes", "sectors"}, 1);
+  for (const KernelCounts& kernel : counts.kernels) table.add(with_counts({shortened(kernel.name, 56)}, kernel));
+  if (counts.kernels.size() > 1) table.add(with_counts({"all"}, total_of(counts)));
+  const CopyCounts& copies = counts.copies;
+  return "\n" + describe_emulation(counts) + "\n" + table.text() + "\n" +
+         wrapped(fmt::format("Copies: {} to the device ({} bytes), {} to the host ({} bytes).",
+                             grouped(copies.to_device), grouped(copies.bytes_to_device), grouped(copies.to_host),
+                             grouped(copies.bytes_to_host))) +
+         wrapped(counts_legend);
+}
+
+}  // namespace heddle::perf

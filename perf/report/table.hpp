@@ -1,0 +1,36 @@
+// Aligned columns and wrapped notes for a terminal, and figures to three digits.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace heddle::perf {
+
+class Table {
+ public:
+  /// The first `text_columns` are aligned left, the rest right.
+  Table(std::vector<std::string> headings, std::size_t text_columns);
+
+  /// In a row with fewer cells than headings, the last runs on over the other columns.
+  void add(std::vector<std::string> cells);
+  std::string text() const;
+
+ private:
+  std::vector<std::vector<std::string>> rows_;
+  std::size_t text_columns_;
+};
+
+/// Without the control characters by which a file's name or a kernel's could drive the terminal.
+std::string printable(std::string text);
+
+/// A paragraph within 100 columns, its later lines indented.
+std::string wrapped(const std::string& text);
+
+std::string figure(double value);
+std::string duration(double seconds);
+std::string percentage(double share);
+/// With thousands parted by commas.
+std::string grouped(std::uint64_t count);
+
+}  // namespace heddle::perf

@@ -1,0 +1,74 @@
+set(HEDDLE_TEST_RUNNER "" CACHE STRING "A command that runs the kernel tests, such as heddle;trace;--quiet;--")
+
+find_package(Catch2 REQUIRED)
+add_library(heddle_catch STATIC catch_session.cpp)
+target_link_libraries(heddle_catch PUBLIC heddle_internal Catch2::Catch2)
+target_compile_definitions(heddle_catch PUBLIC HEDDLE_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+heddle_compile_quickly(heddle_catch)
+add_library(heddle_catch_main STATIC main.cpp)
+target_link_libraries(heddle_catch_main PUBLIC heddle_catch)
+
+function(heddle_add_tests name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE heddle_catch)
+  heddle_compile_together(${name})
+  heddle_compile_quickly(${name})
+endfunction()
+
+# Tests run side by side, so their threads must neither be bound nor spin.
+function(heddle_add_threaded_test name threads)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+                       "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;KOKKOS_DISABLE_WARNINGS=1")
+endfunction()
+
+heddle_add_tests(test_sparse algorithms/sparse/fixtures.cpp algorithms/sparse/test_plans.cpp
+                 algorithms/sparse/test_products.cpp kokkos_main.cpp)
+target_link_libraries(test_sparse PRIVATE heddle_sparse)
+foreach(part shapes random padding plans)
+  heddle_add_threaded_test(sparse.${part} 2 ${HEDDLE_TEST_RUNNER} $<TARGET_FILE:test_sparse> "[${part}]")
+endforeach()
+
+if(HEDDLE_DEVICE_ONLY)
+  if(HEDDLE_TEST_RUNNER)
+    list(GET HEDDLE_TEST_RUNNER 0 program)
+    heddle_add_threaded_test(sparse.shuffled 2 "${program}" trace --quiet --device k40 --seed 7 -- $<TARGET_FILE:test_sparse> "[shapes]")
+    heddle_add_tests(test_emulated_command perf/test_emulated_command.cpp)
+    target_link_libraries(test_emulated_command PRIVATE heddle_catch_main heddle_profile nlohmann_json::nlohmann_json)
+    target_compile_definitions(test_emulated_command PRIVATE HEDDLE_PROGRAM="${program}"
+                               HEDDLE_WORKERS="$<TARGET_FILE_DIR:heddle-sparse>" HEDDLE_CUDA_TESTS="$<TARGET_FILE:test_sparse>")
+    heddle_add_threaded_test(emulated_command 2 test_emulated_command)
+  endif()
+  return()
+endif()
+
+heddle_add_threaded_test(sparse.five_threads 5 ${HEDDLE_TEST_RUNNER} $<TARGET_FILE:test_sparse>)
+
+heddle_add_tests(test_core core/test_generators.cpp core/test_matrix_market.cpp perf/test_verifier.cpp kokkos_main.cpp)
+target_link_libraries(test_core PRIVATE heddle_readers)
+foreach(threads 1 3)
+  heddle_add_threaded_test(core.threads_${threads} ${threads} ${HEDDLE_TEST_RUNNER} $<TARGET_FILE:test_core>)
+endforeach()
+
+# A build with CUDA has no host worker for the command to start.
+if(HEDDLE_BUILD_KIND STREQUAL cuda)
+  return()
+endif()
+
+heddle_add_tests(test_command perf/test_command.cpp perf/test_profiles.cpp)
+target_link_libraries(test_command PRIVATE heddle_catch_main heddle_report nlohmann_json::nlohmann_json)
+target_compile_definitions(
+  test_command PRIVATE HEDDLE_PROGRAM="$<TARGET_FILE:heddle_program>" HEDDLE_WORKER="$<TARGET_FILE:heddle-sparse>"
+  HEDDLE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" $<$<BOOL:${HEDDLE_BUILD_BENCH}>:HEDDLE_HAS_BENCH>)
+heddle_add_threaded_test(command 2 test_command)
+
+heddle_add_threaded_test(
+  installed_package 2 "${CMAKE_COMMAND}" "-DBUILD=${PROJECT_BINARY_DIR}" "-DGENERATOR=${CMAKE_GENERATOR}"
+  "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DFLAGS=${CMAKE_CXX_FLAGS}" -P "${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.cmake")
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME launcher COMMAND Python3::Interpreter -m unittest discover -s tests/launcher WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/backends/simt/CMakeLists.txt)
+add_subdirectory(backends/simt)
+endif()

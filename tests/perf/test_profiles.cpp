@@ -1,0 +1,65 @@
+// Stored profiles, the figures drawn from them, and the timer's bookkeeping.
+#include "heddle/core/error.hpp"
+#include "heddle/perf/collect/timing.hpp"
+#include "heddle/perf/report/reports.hpp"
+#include "heddle/tests/perf/command.hpp"
+
+namespace heddle::test {
+namespace {
+
+// A profile in schema 1, with made-up round figures. It must open, whole, in every later release.
+perf::Json stored() { return perf::Json::parse(contents_of(HEDDLE_TEST_DATA "/profile-schema-1.json")); }
+
+}  // namespace
+
+TEST_CASE("a profile of schema 1 opens whole") {
+  using Unordered = nlohmann::json;
+  CHECK(Unordered::parse(perf::to_text(stored().get<perf::Profile>())) == Unordered::parse(stored().dump()));
+}
+
+TEST_CASE("a profile from a newer release is refused") {
+  perf::Json newer = stored();
+  newer["schema"] = perf::profile_schema + 1;
+  CHECK_THAT(message_of<InputError>([&] { newer.get<perf::Profile>(); }), contains("newer Heddle"));
+}
+
+TEST_CASE("the report's figures follow from the profile") {
+  const std::string report = perf::run_report(stored().get<perf::Profile>());
+  CHECK_THAT(report,
+             contains("serial   csr-scalar  500 ms  -50/+100%  125 ms     4.00  10.0      50%     1.00x       yes\n"));
+  CHECK_THAT(report,
+             contains("serial   merge       250 ms  -50/+100%  125 ms     8.00  20.0     100%         -        NO\n"));
+  CHECK_THAT(report, contains("[serial] merge is WRONG: y[0] is 1, not 2"));
+  CHECK_THAT(report, contains("[serial] ell declined: too much padding"));
+  CHECK_THAT(report, contains("[cuda] failed: no device"));
+  CHECK_THAT(report, contains("heddle::spmv::sliced         1        1,000    75%      8.0       yes\n"));
+  CHECK_THAT(report, contains("warning: a K40 has no f64 atomic add"));
+}
+
+TEST_CASE("a benchmark's summary is the geometric mean over peers that were right") {
+  const auto timed = [](double first_peer, double second_peer, bool second_right) {
+    perf::BenchCase each;
+    each.verified = each.standard = true;
+    each.seconds.median = 1;
+    each.peers = {{"one", "", "", {first_peer}, 0, true}, {"two", "", "", {second_peer}, 0, second_right}};
+    return each;
+  };
+  const std::string report = perf::bench_report({timed(2, 0.5, true), timed(8, 0.1, false)});
+  CHECK_THAT(report,
+             contains("4.00x one, 0.50x two, 2.00x the fastest peer") && contains("0.50x.") && contains("WRONG"));
+}
+
+TEST_CASE("one repeat is one run, and several are taken in turn after a warm-up") {
+  std::string calls;
+  const auto kernel = [&](char name) { return [&calls, name](int) { calls += name; }; };
+  CHECK(perf::time_in_turn({kernel('a')}, 1)[0].samples == 1);
+  CHECK(calls == "a");
+  calls.clear();
+  CHECK(perf::time_in_turn({kernel('a'), kernel('b')}, 3)[1].samples == 3);
+  REQUIRE(calls.size() > 12);
+  CHECK(calls.substr(calls.size() - 12) == "aabbaabbaabb");
+  const perf::Spread spread = perf::spread_of({9, 1, 4, 2});
+  CHECK(std::vector<double>{spread.min, spread.median, spread.max} == std::vector<double>{1, 3, 9});
+}
+
+}  // namespace heddle::test
