@@ -134,9 +134,10 @@ struct Function {
 };
 
 // Each shared variable starts a stride of addresses of its own, so that an overrun does not reach the next one. Stride
-// 0 is unused and stride 1 is the dynamic part.
+// 0 holds the scratch space that the driver reserves for cooperative groups, and stride 1 the dynamic part.
 inline constexpr std::uint64_t shared_stride = std::uint64_t{1} << 20;
 inline constexpr std::uint64_t first_static_stride = 2;
+inline constexpr Extent reserved_shared{1024, 288};
 
 struct SharedVariable {
   std::string_view name;

@@ -21,7 +21,11 @@ Region shared_region(Warp& warp, std::uint64_t address, std::uint64_t window) {
   const Grid& grid = *warp.grid;
   const std::uint64_t stride = address / shared_stride;
   Region region{Space::shared, window + stride * shared_stride};
-  if (stride == 1) {
+  if (stride == 0) {
+    region.begin += reserved_shared.offset;
+    region.size = reserved_shared.size;
+    region.written_offset = grid.reserved_shared_offset;
+  } else if (stride == 1) {
     region.size = grid.shape.dynamic_shared_bytes;
     region.written_offset = grid.dynamic_shared_offset;
   } else if (stride - first_static_stride < grid.kernel.shared_variables.size()) {

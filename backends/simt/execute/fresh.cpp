@@ -31,7 +31,9 @@ void add(Frame& frame, const Operand& result, Suspect suspect) {
 void report_use(Warp& warp, const Instruction& instruction, const Suspect& suspect, Mask lanes, const char* use) {
   if (lanes == 0) return;
   report_fresh(warp, *suspect.load, first_lane(lanes),
-               concatenate(use, " at ", source_of(*warp.frame->function, instruction)));
+               warp.frame->function->sources.empty()
+                   ? use
+                   : concatenate(use, " at ", source_of(*warp.frame->function, instruction)));
 }
 
 // Libraries compute on the unused part of a tile in shared memory, so there only an update in place counts.

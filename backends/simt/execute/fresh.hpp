@@ -19,6 +19,14 @@ bool looks_fresh(const T* value) {
   }
 }
 
+// Whether a value that was just stored leaves any word looking fresh.
+template <class T>
+bool has_fresh_word(const T* value) {
+  if constexpr (sizeof(T) == 8)
+    return (static_cast<std::uint32_t>(*value) == fresh_word) | (*value >> 32 == fresh_word);
+  return looks_fresh(value);
+}
+
 // For an address that looks fresh: whether it really is.
 bool is_fresh(Warp& warp, const Instruction& instruction, std::uint64_t address);
 void note_written(Warp& warp, const Instruction& instruction, Space space, std::uint64_t address, std::uint64_t bytes);

@@ -117,6 +117,7 @@ void launch(Machine& machine, Kernel& kernel, const LaunchRequest& request) {
   Grid grid{machine, kernel, shape, Random(Random(machine.seed).below(UINT64_MAX) ^ ++machine.launches << 32)};
   grid.observed = !machine.observers.empty();
   grid.dynamic_shared_offset = round_up(kernel.shared_bytes, 16);
+  grid.reserved_shared_offset = round_up(grid.dynamic_shared_offset + request.dynamic_shared_bytes, 16);
   grid.parameters.resize(kernel.parameter_bytes / sizeof(Line) + 1);
   const std::vector<Extent>& parameters = kernel.entry().parameters;
   for (std::size_t index = 0; index < parameters.size(); ++index) {

@@ -66,7 +66,7 @@ class Scheduler {
     if (spare_.empty()) {
       Block& block = *spare_.emplace_back(std::make_unique<Block>());
       block.warps.resize(order_.size());
-      block.shared_memory.resize((grid_.dynamic_shared_offset + grid_.shape.dynamic_shared_bytes) / sizeof(Line) + 1);
+      block.shared_memory.resize((grid_.reserved_shared_offset + reserved_shared.size) / sizeof(Line) + 1);
     }
     Block& block = *resident_.emplace_back(std::move(spare_.back()));
     spare_.pop_back();

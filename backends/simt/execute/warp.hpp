@@ -149,7 +149,7 @@ struct Block {
   std::uint32_t live_warps = 0;
   std::array<Barrier, 16> barriers;
   std::uint32_t used_barriers = 0;  // a bit for each that some warp has arrived at
-  std::vector<Line> shared_memory;  // static variables, then the dynamic part
+  std::vector<Line> shared_memory;  // static variables, the dynamic part and the reserved part
   WrittenWords written;
 };
 
@@ -175,7 +175,7 @@ struct Grid {
   Random random;
   bool observed = false;
   std::vector<Line> parameters{};
-  std::uint32_t dynamic_shared_offset = 0;
+  std::uint32_t dynamic_shared_offset = 0, reserved_shared_offset = 0;
   std::uint64_t workspace = 0;  // where cooperative groups keep the barrier of the whole grid
   std::uint64_t polls = 0, stale_polls = 0;
 };

@@ -95,7 +95,7 @@ void run_atomic(Warp& warp, const Instruction& instruction, Mask mask) {
       if (looks_fresh(target)) met_fresh(warp, instruction, lane, address);
       const T old = *target;
       const T result = *target = updated<T>(instruction, address, old, values[lane], replacements[lane]);
-      if (static_cast<uint32_t>(result) == fresh_word || looks_fresh(target)) {
+      if (has_fresh_word(target)) {
         note_written(warp, instruction, instruction.space, address, sizeof(T));
       }
       changed = changed || result != old;

@@ -25,7 +25,9 @@ uint64_t saturate(Int128 value) { return static_cast<uint64_t>(std::clamp<Int128
 
 enum class Carrying : uint32_t { add, subtract, multiply_low, multiply_high };
 
-// The operands are the result, three sources, the carry in and the carry out. For subtraction the flag is a borrow.
+// The operands are the result, three sources, the carry in and the carry out. Subtraction adds the complement, so that
+// the flag is set when nothing is borrowed. PTX's manual has it the other way round, which a chain of subtractions
+// cannot tell apart; but nvcc's own 128-bit division reads the flag with addc and needs it this way.
 void run_with_carry(Warp& warp, const Instruction& instruction, Mask mask) {
   const auto& operands = instruction.operands;
   const uint64_t all = low_bits(instruction.type.width());
@@ -37,8 +39,8 @@ void run_with_carry(Warp& warp, const Instruction& instruction, Mask mask) {
       a = operation == Carrying::multiply_low ? a * b : high_product(a, b, instruction.type);
       b = warp.read(operands[3], lane);
     }
-    const Unsigned128 rest = Unsigned128{b & all} + warp.read(operands[4], lane);
-    const Unsigned128 total = operation == Carrying::subtract ? (a & all) - rest : (a & all) + rest;
+    if (operation == Carrying::subtract) b = ~b;
+    const Unsigned128 total = Unsigned128{a & all} + (b & all) + warp.read(operands[4], lane);
     warp.write(operands[0], lane, static_cast<uint64_t>(total));
     warp.write(operands[5], lane, total > all);
   }
@@ -56,7 +58,7 @@ bool decode_with_carry(Decoder& decoder, Type type) {
     decoder.bind(type, {type, type});
     decoder.constant(0, type);
   }
-  name == stem ? decoder.constant(0, predicate_type) : decoder.carry_flag(false);
+  name == stem ? decoder.constant(stem == "sub", predicate_type) : decoder.carry_flag(false);
   decoder.take("cc") ? decoder.carry_flag(true) : decoder.discarded_result(predicate_type);
   decoder.instruction.mode = static_cast<uint32_t>(operation);
   decoder.instruction.run = run_with_carry;

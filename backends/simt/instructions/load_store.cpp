@@ -68,11 +68,7 @@ void store(Warp& warp, const Instruction& instruction, Mask mask) {
     for_each_lane(mask, [&](int lane) {
       T* destination = located.at<T>(lane) + element;
       *destination = static_cast<T>(values[lane]);
-      if constexpr (sizeof(T) == 8) {
-        fresh |= (static_cast<uint32_t>(values[lane]) == fresh_word) | (values[lane] >> 32 == fresh_word);
-      } else {
-        fresh |= looks_fresh(destination);
-      }
+      fresh |= has_fresh_word(destination);
     });
   }
   if (!fresh) return;

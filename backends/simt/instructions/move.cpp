@@ -52,7 +52,8 @@ constexpr Uniform uniforms[] = {
      [](const Warp& warp, unsigned) {
        return warp.grid->dynamic_shared_offset + warp.grid->shape.dynamic_shared_bytes;
      }},
-    // Cooperative groups find their workspace in these two.
+    // Cooperative groups find their workspaces in these three.
+    {"%reserved_smem_offset_1", [](const Warp&, unsigned) -> uint64_t { return reserved_shared.offset; }},
     {"%envreg1", [](const Warp& warp, unsigned) { return warp.grid->workspace >> 32; }},
     {"%envreg2", [](const Warp& warp, unsigned) { return warp.grid->workspace; }},
     // Each block is a cluster of its own.
