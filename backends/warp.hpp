@@ -74,11 +74,9 @@ struct Warp<Space, true> {
 constexpr int warps_per_team = 4;
 
 template <class Space, class Kernel>
-struct WarpLaunch {
+struct TeamOfWarps {
   Kernel kernel;
   int pieces;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int piece) const { kernel(piece, Warp<Space>{}); }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const typename Kokkos::TeamPolicy<Space>::member_type& team) const {
     const int piece = team.league_rank() * warps_per_team + team.team_rank();
@@ -88,6 +86,23 @@ struct WarpLaunch {
   }
 };
 
+// A CPU's pieces are long, so one indirect call for each costs nothing and all kernels can share this launch. Given
+// several pieces each, threads start on their own run of them, whose pages they touched first, and then help the rest.
+template <class Space>
+void run_on_threads(const Space& space, const std::string& label, int pieces, const void* kernel,
+                    void (*call)(const void*, int)) {
+  using Index = Kokkos::IndexType<int>;
+  const auto run_piece = [=](int piece) { call(kernel, piece); };
+  if (pieces == 1 && !Kokkos::Profiling::profileLibraryLoaded()) {
+    run_piece(0);  // opening a parallel region takes longer than a small product
+  } else if (pieces <= space.concurrency()) {
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<Space, Index>(space, 0, pieces).set_chunk_size(1), run_piece);
+  } else {
+    using Stealing = Kokkos::RangePolicy<Space, Index, Kokkos::Schedule<Kokkos::Dynamic>>;
+    Kokkos::parallel_for(label, Stealing(space, 0, pieces).set_chunk_size(1), run_piece);
+  }
+}
+
 /// Calls kernel(piece, warp) in every lane of one warp for each piece in [0, pieces), under the label Kernel::label.
 template <class Space, class Kernel>
 void for_each_warp(const Space& space, int pieces, const Kernel& kernel) {
@@ -96,12 +111,10 @@ void for_each_warp(const Space& space, int pieces, const Kernel& kernel) {
   if constexpr (is_gpu<Space>) {
     const int teams = (pieces + warps_per_team - 1) / warps_per_team;
     Kokkos::parallel_for(label, Kokkos::TeamPolicy<Space>(space, teams, warps_per_team, Warp<Space>::size),
-                         WarpLaunch<Space, Kernel>{kernel, pieces});
-  } else if (pieces == 1 && !Kokkos::Profiling::profileLibraryLoaded()) {
-    kernel(0, Warp<Space>{});  // opening a parallel region takes longer than a small product
+                         TeamOfWarps<Space, Kernel>{kernel, pieces});
   } else {
-    Kokkos::parallel_for(label, Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(space, 0, pieces).set_chunk_size(1),
-                         WarpLaunch<Space, Kernel>{kernel, pieces});
+    run_on_threads(space, label, pieces, &kernel,
+                   [](const void* erased, int piece) { (*static_cast<const Kernel*>(erased))(piece, Warp<Space>{}); });
   }
 }
 

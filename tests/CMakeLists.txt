@@ -18,7 +18,7 @@ endfunction()
 # Tests run side by side, so their threads must neither be bound nor spin.
 function(heddle_add_threaded_test name threads)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests ran|No test cases matched" ENVIRONMENT
                        "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;KOKKOS_DISABLE_WARNINGS=1")
 endfunction()
 

@@ -182,5 +182,6 @@ FormatPointer<Space, Scalar> ConvertedFormats<Space, Scalar>::blocked(const Spac
 #define HEDDLE_INSTANTIATE(Space, Scalar) \
   template FormatPointer<Space, Scalar> ConvertedFormats<Space, Scalar>::blocked(const Space&, const Planning&);
 HEDDLE_FOR_EACH_SPACE(HEDDLE_EACH_SCALAR)
+#undef HEDDLE_INSTANTIATE
 
 }  // namespace heddle::detail

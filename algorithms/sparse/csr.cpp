@@ -108,5 +108,6 @@ void InPlaceFormats<Space, Scalar, Offset>::multiply_once(const Space& space, co
   template void InPlaceFormats<Space, Scalar, Offset>::multiply_once(const Space&, const Matrix&,                  \
                                                                      const Operands<Scalar>&);
 HEDDLE_FOR_EACH_SPACE(HEDDLE_EACH_SCALAR_AND_OFFSET)
+#undef HEDDLE_INSTANTIATE
 
 }  // namespace heddle::detail

@@ -44,11 +44,21 @@ struct DiagonalKernel {
     }
   }
 
+  // A 27-point stencil reads 36 streams, more than the hardware follows: without this it takes 2.5 times as long.
+  KOKKOS_FORCEINLINE_FUNCTION void fetch(std::int64_t row, const Diagonal& diagonal) const {
+    constexpr std::int64_t ahead = 256;
+    constexpr std::int64_t size = sizeof(Scalar);
+    if constexpr (!constant) {
+      prefetch(values, (row + diagonal.value_offset) * size + ahead);
+      prefetch(operands.x, (row + diagonal.column_offset) * size + ahead);
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void multiply_full(std::int64_t row) const {
     Lanes sums = Lanes::all(0);
     for (int index = 0; index < count; ++index) {
       const Diagonal diagonal = diagonals[index];
-      if constexpr (!constant) prefetch(values + (row + diagonal.value_offset), 512);
+      fetch(row, diagonal);
       sums.add_product(constant ? Lanes::all(values[index]) : Lanes::load(values + (row + diagonal.value_offset)),
                        Lanes::load(operands.x + (row + diagonal.column_offset)));
     }
@@ -62,7 +72,7 @@ struct DiagonalKernel {
     for (int index = 0; index < count; ++index) {
       const Diagonal diagonal = diagonals[index];
       const std::uint32_t mask = own_masks[index] >> lane % 8;
-      if constexpr (!constant) prefetch(values + row, 512 + diagonal.value_offset * sizeof(Scalar));
+      fetch(row, diagonal);
       sums.add_product(
           constant ? Lanes::all(values[index]).keep(mask) : Lanes::load(values, row + diagonal.value_offset, mask),
           Lanes::load(operands.x, row + diagonal.column_offset, mask));
@@ -189,13 +199,18 @@ class DiagonalValues {
   const Scalar* source_;
 };
 
+// In CSR entries, each of which takes about twice as long as one here.
+auto cost_before(std::int64_t diagonals) {
+  return [=](std::int64_t slice) { return slice * 4 * (diagonals + 1); };
+}
+
 template <class Space, class Scalar>
 class Diagonals final : public SpmvFormat<Space, Scalar> {
  public:
   Diagonals(const Space& space, const Planning& planning, DiagonalLayout layout)
       : rows_(planning.pattern.rows()),
         layout_(std::move(layout)),
-        chunks_(planning.traits, layout_.has_holes.size(), 1, planning.pattern.work() / 2),
+        chunks_(Chunks::balanced(planning.traits, layout_.has_holes.size(), 1, cost_before(layout_.offsets.size()))),
         has_holes_(to_device(space, layout_.has_holes)),
         masks_(to_device(space, layout_.masks)) {}
 
@@ -262,5 +277,6 @@ FormatPointer<Space, Scalar> ConvertedFormats<Space, Scalar>::diagonal(const Spa
   template FormatPointer<Space, Scalar> ConvertedFormats<Space, Scalar>::diagonal(const Space&, const Planning&, \
                                                                                   DiagonalLayout);
 HEDDLE_FOR_EACH_SPACE(HEDDLE_EACH_SCALAR)
+#undef HEDDLE_INSTANTIATE
 
 }  // namespace heddle::detail

@@ -44,6 +44,21 @@ struct Operands {
     result.store(y + row);
   }
 
+  /// The same for a pack of rows counted from `first`.
+  template <class Index, class Sums>
+  KOKKOS_FORCEINLINE_FUNCTION void finish_listed(std::int64_t first, const Index* rows, const Sums& sums) const {
+    Sums result = Sums::all(0);
+    result.add_product(Sums::all(alpha), sums);
+    Scalar values[Sums::width];
+    if (beta != 0) {
+      for (int lane = 0; lane < Sums::width; ++lane) values[lane] = y[first + rows[lane]];
+      result.add_product(Sums::all(beta), Sums::load(values));
+    }
+    result.store(values);
+    Scalar* const base = y + first;
+    for (int lane = 0; lane < Sums::width; ++lane) base[rows[lane]] = values[lane];
+  }
+
   /// The operands of a later pass, which adds to what the first has left in y.
   Operands adding() const { return {alpha, x, 1, y}; }
 };

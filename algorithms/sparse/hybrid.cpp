@@ -110,5 +110,6 @@ FormatPointer<Space, Scalar> ConvertedFormats<Space, Scalar>::hybrid(const Space
   template FormatPointer<Space, Scalar> ConvertedFormats<Space, Scalar>::hybrid(const Space&, const Planning&, \
                                                                                 SpmvVariant);
 HEDDLE_FOR_EACH_SPACE(HEDDLE_EACH_SCALAR)
+#undef HEDDLE_INSTANTIATE
 
 }  // namespace heddle::detail

@@ -39,5 +39,6 @@ FormatPointer<Space, Scalar> InPlaceFormats<Space, Scalar, Offset>::kokkos_kerne
 #define HEDDLE_INSTANTIATE(Space, Scalar, Offset) \
   template FormatPointer<Space, Scalar> InPlaceFormats<Space, Scalar, Offset>::kokkos_kernels(const Matrix&);
 HEDDLE_FOR_EACH_SPACE(HEDDLE_EACH_SCALAR_AND_OFFSET)
+#undef HEDDLE_INSTANTIATE
 
 }  // namespace heddle::detail

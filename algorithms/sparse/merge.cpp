@@ -128,5 +128,6 @@ FormatPointer<Space, Scalar> InPlaceFormats<Space, Scalar, Offset>::merge(const 
   template FormatPointer<Space, Scalar> InPlaceFormats<Space, Scalar, Offset>::merge(const Space&, const Planning&, \
                                                                                      const Matrix&);
 HEDDLE_FOR_EACH_SPACE(HEDDLE_EACH_SCALAR_AND_OFFSET)
+#undef HEDDLE_INSTANTIATE
 
 }  // namespace heddle::detail

@@ -39,6 +39,16 @@ class Slicer {
     for (std::size_t next = 0; next < sorted_.size();) next += add_sorted(first, next);
   }
 
+  // In order of columns, so that huge rows pass over x together and not one after another.
+  void add_parts_of_split_rows() {
+    std::vector<std::int32_t> slots(batch_.slots.size());
+    std::iota(slots.begin(), slots.end(), 0);
+    const auto first_column = [this](std::int32_t slot) { return pattern_.indices()[batch_.slots[slot].begin]; };
+    std::stable_sort(slots.begin(), slots.end(),
+                     [&](std::int32_t a, std::int32_t b) { return first_column(a) < first_column(b); });
+    for (const std::int32_t slot : slots) add_spread(batch_.slots[slot], Target::slot, slot);
+  }
+
  private:
   using Lanes = typename SliceEncoder<lanes>::Lanes;
 
@@ -106,9 +116,7 @@ class Slicer {
     }
     batch_.splits.push_back({row, static_cast<std::int32_t>(batch_.slots.size()), 0});
     for (std::int64_t begin = whole.begin; begin < whole.end; begin += longest_part) {
-      const Span part{begin, std::min(begin + longest_part, whole.end)};
-      add_spread(part, Target::slot, static_cast<std::int32_t>(batch_.slots.size()));
-      batch_.slots.push_back(part);
+      batch_.slots.push_back({begin, std::min(begin + longest_part, whole.end)});
       ++batch_.splits.back().slots;
     }
   }
@@ -133,7 +141,8 @@ class Slicer {
 template <int lanes>
 std::vector<SliceBatch> slice_rows(const Planning& planning) {
   const Pattern& pattern = planning.pattern;
-  const std::vector<std::int64_t> bounds = pattern.split(planning.tasks(), window_rows);
+  const int tasks = planning.traits.gpu ? planning.tasks() : threads_for(planning.traits, pattern.work());
+  const std::vector<std::int64_t> bounds = pattern.split(tasks, lanes);
   std::vector<SliceBatch> batches(bounds.size() - 1);
   planning.threads.run("heddle::spmv::sliced::plan", static_cast<int>(batches.size()), [&](int task) {
     SliceBatch own;  // neighbours in the vector would share cache lines
@@ -143,6 +152,7 @@ std::vector<SliceBatch> slice_rows(const Planning& planning) {
     for (std::int64_t first = bounds[task]; first < bounds[task + 1]; first += window_rows) {
       slicer.add_window(first, std::min(first + window_rows, bounds[task + 1]));
     }
+    slicer.add_parts_of_split_rows();
     batches[task] = std::move(own);
   });
   return batches;
@@ -167,6 +177,7 @@ SliceLayout::SliceLayout(const Planning& planning) {
     starts.push_back({start.slice + static_cast<std::int64_t>(batch.slices.size()), start.word + batch.words.size(),
                       start.step + batch.steps, static_cast<std::int64_t>(slots.size())});
   }
+  for (const Start& start : starts) seams.push_back(start.slice);
   steps = starts.back().step;
   if (std::max(steps, starts.back().word) > std::numeric_limits<std::uint32_t>::max()) {
     throw Declined("its " + std::to_string(planning.pattern.entries()) +

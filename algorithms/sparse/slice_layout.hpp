@@ -56,7 +56,8 @@ struct SliceLayout {
   HostArray<Slice> slices;
   HostArray<std::int32_t> words;
   std::vector<SplitRow> splits;
-  std::vector<Span> slots;  ///< what each part of a split row covers
+  std::vector<Span> slots;          ///< what each part of a split row covers
+  std::vector<std::int64_t> seams;  ///< the slices at which one planning thread's rows end and the next's begin
   std::int64_t steps = 0;
 
   /// Throws Declined for a matrix too large for 32-bit positions, which takes some four billion entries.

@@ -33,19 +33,15 @@ struct SlicedKernel {
   KOKKOS_FORCEINLINE_FUNCTION Lanes sum(const Slice& slice, int lane) const {
     const std::int32_t* masks = words + slice.first_word + slice.row_words(lanes);
     const std::int32_t* columns = masks + (slice.groups - slice.full_groups);
-    const Scalar* x = operands.x;
     if (slice.columns() == Columns::diagonal) return sum_diagonals(slice, lane, masks, columns);
+    const std::int64_t at = std::int64_t{slice.first_step} * lanes + lane;
     if (slice.columns() == Columns::wide) {
-      return sum_gathered(slice, lane, masks, [=](int group, int step) {
-        prefetch(columns + group * lanes, 1024);
-        return Lanes::gather(x + step, columns + group * lanes + lane);
-      });
+      return slice.run == 1 ? sum_gathered(slice, at, 1, lane, masks, columns, columns + lane)
+                            : sum_gathered(slice, at, slice.run, lane, masks, columns, columns + lane);
     }
     const auto* deltas = reinterpret_cast<const std::uint16_t*>(columns + slice.groups) + lane;
-    return sum_gathered(slice, lane, masks, [=](int group, int step) {
-      prefetch(deltas + group * lanes, 1024);
-      return Lanes::gather(x + columns[group] + step, deltas + group * lanes);
-    });
+    return slice.run == 1 ? sum_gathered(slice, at, 1, lane, masks, columns, deltas)
+                          : sum_gathered(slice, at, slice.run, lane, masks, columns, deltas);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Lanes sum_diagonals(const Slice& slice, int lane, const std::int32_t* masks,
@@ -63,22 +59,27 @@ struct SlicedKernel {
     return sums;
   }
 
-  template <class Gather>
-  KOKKOS_FORCEINLINE_FUNCTION Lanes sum_gathered(const Slice& slice, int lane, const std::int32_t* masks,
-                                                 const Gather& gather) const {
-    std::int64_t at = std::int64_t{slice.first_step} * lanes + lane;
+  // Inlined once with a run of 1, the usual case, so that its loop vanishes.
+  template <class Index>
+  KOKKOS_FORCEINLINE_FUNCTION Lanes sum_gathered(const Slice& slice, std::int64_t at, int run, int lane,
+                                                 const std::int32_t* masks, const std::int32_t* bases,
+                                                 const Index* indices) const {
+    const auto start_group = [&] {
+      if constexpr (Reader::streams) prefetch(indices, 1024);
+      return sizeof(Index) == sizeof(std::uint16_t) ? operands.x + *bases++ : operands.x;
+    };
+    const Index* const full_end = indices + slice.full_groups * lanes;
+    const Index* const end = indices + slice.groups * lanes;
     Lanes sums = Lanes::all(0);
-    int group = 0;
-    if (slice.run == 1) {
-      for (; group < slice.full_groups; ++group, at += lanes) sums.add_product(value(at), gather(group, 0));
+    for (; indices != full_end; indices += lanes) {
+      const Scalar* x = start_group();
+      for (int step = 0; step < run; ++step, at += lanes) sums.add_product(value(at), Lanes::gather(x + step, indices));
     }
-    for (; group < slice.full_groups; ++group) {
-      for (int step = 0; step < slice.run; ++step, at += lanes) sums.add_product(value(at), gather(group, step));
-    }
-    for (; group < slice.groups; ++group) {
-      const std::uint32_t mask = static_cast<std::uint32_t>(masks[group - slice.full_groups]) >> lane;
-      for (int step = 0; step < slice.run; ++step, at += lanes) {
-        sums.add_product(value(at).keep(mask), gather(group, step).keep(mask));
+    for (; indices != end; indices += lanes) {
+      const Scalar* x = start_group();
+      const std::uint32_t mask = static_cast<std::uint32_t>(*masks++) >> lane;
+      for (int step = 0; step < run; ++step, at += lanes) {
+        sums.add_product(value(at).keep(mask), Lanes::gather(x + step, indices).keep(mask));
       }
     }
     return sums;
@@ -95,10 +96,11 @@ struct SlicedKernel {
       operands.finish_pack(slice.target + lane, sums);
     } else if (slice.kind() == Target::listed) {
       const auto* rows = reinterpret_cast<const std::uint16_t*>(words + slice.first_word) + lane;
+      if (rows[Lanes::width - 1] != no_row) return operands.finish_listed(slice.target, rows, sums);
       Scalar sum[Lanes::width];
       sums.store(sum);
-      for (int within = 0; within < Lanes::width; ++within) {
-        if (rows[within] != no_row) operands.finish(slice.target + rows[within], sum[within]);
+      for (int within = 0; within < Lanes::width && rows[within] != no_row; ++within) {
+        operands.finish(slice.target + rows[within], sum[within]);
       }
     } else {
       const Scalar sum = warp.sum(sums.total());
@@ -165,7 +167,10 @@ class Sliced final : public SpmvFormat<Space, Scalar> {
         chunks_(Chunks::balanced(planning.traits, layout_.slices.size(), 1, work_before())),
         slices_(to_device(space, layout_.slices)),
         words_(to_device(space, layout_.words)),
-        splits_(space, planning.traits, layout_.splits, layout_.slots.size()) {}
+        splits_(space, planning.traits, layout_.splits, layout_.slots.size()) {
+    // Two threads in one window would write to the same cache lines of y, which a small product cannot afford.
+    chunks_.prefer(layout_.seams, work_before());
+  }
 
   void load_values(const Space& space, const Planning& planning, const Array<const Scalar, Space>& values) override {
     const int tasks = planning.tasks();
@@ -220,5 +225,6 @@ FormatPointer<Space, Scalar> ConvertedFormats<Space, Scalar>::sliced(const Space
 #define HEDDLE_INSTANTIATE(Space, Scalar) \
   template FormatPointer<Space, Scalar> ConvertedFormats<Space, Scalar>::sliced(const Space&, const Planning&);
 HEDDLE_FOR_EACH_SPACE(HEDDLE_EACH_SCALAR)
+#undef HEDDLE_INSTANTIATE
 
 }  // namespace heddle::detail

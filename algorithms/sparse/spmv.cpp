@@ -229,5 +229,6 @@ void spmv(const Space& space, typename SpmvPlan<Space, Scalar, Offset>::Output::
   template void spmv<Space, Scalar, Offset>(const Space&, Scalar, const detail::MatrixOn<Space, Scalar, Offset>&, \
                                             const Array<const Scalar, Space>&, Scalar, const Array<Scalar, Space>&);
 HEDDLE_FOR_EACH_SPACE(HEDDLE_EACH_SCALAR_AND_OFFSET)
+#undef HEDDLE_INSTANTIATE
 
 }  // namespace heddle

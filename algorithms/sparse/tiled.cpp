@@ -69,7 +69,7 @@ struct TiledKernel {
         prefetch(operands.x + next.first_column, line * cache_line_bytes);
       }
       values.fetch(at);
-      prefetch(positions + at, 1024);
+      if constexpr (Reader::streams) prefetch(positions + at, 1024);
       for (int within = 0; within < batch; ++within) add(at + within);
     }
     for (; at < next.first_entry; ++at) add(at);
@@ -223,5 +223,6 @@ FormatPointer<Space, Scalar> ConvertedFormats<Space, Scalar>::tiled(const Space&
 #define HEDDLE_INSTANTIATE(Space, Scalar) \
   template FormatPointer<Space, Scalar> ConvertedFormats<Space, Scalar>::tiled(const Space&, const Planning&);
 HEDDLE_FOR_EACH_SPACE(HEDDLE_EACH_SCALAR)
+#undef HEDDLE_INSTANTIATE
 
 }  // namespace heddle::detail

@@ -10,8 +10,10 @@
 
 namespace heddle::detail {
 
-template <class Scalar>
+// A reader's `streams` says whether the matrix may be too large for the cache, and so worth prefetching.
+template <class Scalar, bool from_memory>
 struct PlainValues {
+  static constexpr bool streams = from_memory;
   const Scalar* values;
 
   KOKKOS_FORCEINLINE_FUNCTION Scalar one(std::int64_t at) const { return values[at]; }
@@ -19,11 +21,14 @@ struct PlainValues {
   KOKKOS_FORCEINLINE_FUNCTION Lanes pack(std::int64_t at) const {
     return Lanes::load(values + at);
   }
-  KOKKOS_FORCEINLINE_FUNCTION void fetch(std::int64_t at) const { prefetch(values + at, 2048); }
+  KOKKOS_FORCEINLINE_FUNCTION void fetch(std::int64_t at) const {
+    if constexpr (streams) prefetch(values + at, 2048);
+  }
 };
 
 template <class Scalar>
 struct CodedValues {
+  static constexpr bool streams = true;
   const std::uint8_t* codes;
   const Scalar* table;
 
@@ -37,6 +42,7 @@ struct CodedValues {
 
 template <class Scalar>
 struct ConstantValue {
+  static constexpr bool streams = true;
   Scalar value;
 
   KOKKOS_FORCEINLINE_FUNCTION Scalar one(std::int64_t) const { return value; }
@@ -59,6 +65,7 @@ class ValueStore {
     const Scalar* source = on_host.data();
     // Decoding costs a load, which pays only where the values would otherwise come from memory.
     const bool spills = bytes_of(values) > planning.traits.cache_bytes / 2;
+    streams_ = bytes_of(values) > planning.traits.near_cache_bytes * planning.traits.workers;
     const auto dictionary = ValueDictionary<Scalar>::of(planning.threads, source, on_host.size(),
                                                         spills ? ValueDictionary<Scalar>::capacity : 1);
     if (!dictionary) {
@@ -78,8 +85,10 @@ class ValueStore {
   /// Calls use(reader) with the reader of the form in use.
   template <class Use>
   void with_reader(const Use& use) const {
-    if (plain_.size() != 0) {
-      use(PlainValues<Scalar>{plain_.data()});
+    if (plain_.size() != 0 && streams_) {
+      use(PlainValues<Scalar, !is_gpu<Space>>{plain_.data()});
+    } else if (plain_.size() != 0) {
+      use(PlainValues<Scalar, false>{plain_.data()});
     } else if (codes_.size() != 0) {
       use(CodedValues<Scalar>{codes_.data(), table_.data()});
     } else {
@@ -99,6 +108,7 @@ class ValueStore {
   Array<std::uint8_t, Space> codes_;
   Array<Scalar, Space> table_;
   Scalar constant_ = 0;
+  bool streams_ = false;
 };
 
 }  // namespace heddle::detail

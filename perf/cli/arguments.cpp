@@ -143,7 +143,7 @@ void add_other_commands(CLI::App& app, Arguments& arguments) {
   add_seed(trace, request, "Shuffle the order of resident blocks and warps");
   trace.add_option("--save", arguments.save, "Save the profile as JSON")->type_name("FILE");
   trace.add_flag("--quiet", arguments.quiet, "Print no table; without --save, count nothing, which is faster");
-  trace.add_option("PROGRAM", request.inputs, "The program and its arguments, after --")->required();
+  trace.footer("The program and its arguments come last, after --.");
 
   CLI::App& generate = *app.add_subcommand("generate", "Write a generated input to a file");
   generate.add_option("SPEC", request.inputs, "Such as stencil27:100")
@@ -176,6 +176,7 @@ void apply_defaults(Arguments& arguments, const std::optional<WorkloadInfo>& wor
   drop_repeats(arguments.backends);
   request.measure_bandwidth = several;
   if (!request.standard_inputs && request.inputs.empty()) throw InputError("--only-given needs an input");
+  if (arguments.command == "trace" && request.inputs.empty()) throw InputError("trace needs a program, after --");
   if (!workload) return;
   if (request.inputs.size() != workload->inputs.size()) {
     throw InputError(fmt::format("{} takes {}, but was given {} inputs", workload->name,
@@ -209,7 +210,11 @@ std::optional<Arguments> parse_arguments(const Names& words, Workers& workers) {
         app.get_subcommands([&](CLI::App* known) { return known->get_name() == words[0]; }).empty()) {
       throw CLI::ValidationError("there is no command '" + words[0] + "'");
     }
-    app.parse(Names(words.rbegin(), words.rend()));
+    // CLI11 would unpack a word such as [a,b], and a traced program must get its own as they are.
+    const auto own_end =
+        !words.empty() && words[0] == "trace" ? std::find(words.begin(), words.end(), "--") : words.end();
+    if (own_end != words.end()) arguments.request.inputs.assign(own_end + 1, words.end());
+    app.parse(Names(std::make_reverse_iterator(own_end), words.rend()));
   } catch (const CLI::Success& answered) {
     app.exit(answered);
     return std::nullopt;

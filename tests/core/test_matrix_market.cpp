@@ -63,6 +63,7 @@ TEST_CASE("repeated entries are summed in the file's order, and stored zeros are
 
 TEST_CASE("a file as people save it gives the same matrix") {
   const std::string text = GENERATE(
+      as<std::string>{},
       "\xEF\xBB\xBF%%MATRIXMARKET Matrix Coordinate REAL General\r\n% note\r\n\r\n 2\t2  3\r\n1 1 1.5D+02\r\n\r\n2 1 "
       "-.25\r\n2 2 +4",
       banner + "coordinate real general\r2 2 3\r1 1 150\r2 1 -0.25\r2 2 4\r",

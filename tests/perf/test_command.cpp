@@ -137,6 +137,12 @@ TEST_CASE("a file's name stays text") {
         "$(touch x) \x1B[31m\xEF\xBF\xBD.mtx");
 }
 
+TEST_CASE("trace hands a program its arguments as they are") {
+  const Outcome outcome = heddle("trace --quiet -- printf '%s|' '[a,b]' '' --quiet --");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.out == "[a,b]||--quiet|--|");
+}
+
 #ifdef HEDDLE_HAS_BENCH
 TEST_CASE("bench checks and reports each peer") {
   const Outcome outcome = heddle("bench spmv stencil7:8 rmat:8 --only-given --backend openmp --repeat 2 --json");

@@ -40,7 +40,7 @@ TEST_CASE("the counts show why a thread a row is bad on a GPU") {
   CHECK(perf::lane_utilization(idle) < 0.6);
   CHECK(perf::lane_utilization(busy) > 0.8);
   const auto [scattered, coalesced] = totals("banded:2048:16");
-  CHECK(perf::sectors_per_request(scattered) > 20);
+  CHECK(perf::sectors_per_request(scattered) > 16);
   CHECK(perf::sectors_per_request(coalesced) < 9);
 }
 

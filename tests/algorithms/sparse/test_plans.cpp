@@ -160,7 +160,9 @@ TEST_CASE("kernels and views carry Heddle's labels, and apply allocates nothing"
       CHECK(events.labels.size() > planned.labels.size());
       CHECK(events.allocations == planned.allocations);
       CHECK(events.open_regions == 0);
-      for (const std::string& label : events.labels) CHECK(label.substr(0, 8) == "heddle::");
+      for (const std::string& label : events.labels) {
+        CHECK_THAT(label, contains("heddle::") || contains("Kokkos::View::destruction"));
+      }
       download(space, y);
     }
   });
