@@ -7,7 +7,7 @@ target_compile_features(heddle_simt_options INTERFACE cxx_std_17)
 # flags the rest of the build has. An unoptimized interpreter is too slow to run even the tests.
 target_compile_options(heddle_simt_options INTERFACE
   -O2 -fno-strict-aliasing -fno-fast-math -ffp-contract=off -fno-math-errno -fvisibility=hidden -fvisibility-inlines-hidden
-  $<$<CXX_COMPILER_ID:GNU>:-ftree-vectorize -fvect-cost-model=dynamic>)
+  $<$<CXX_COMPILER_ID:GNU>:-ftree-vectorize -fpeel-loops -fvect-cost-model=dynamic>)
 
 function(heddle_simt_part name kind)
   add_library(${name} ${kind} ${ARGN})
@@ -25,8 +25,8 @@ heddle_simt_part(heddle_simt_executor STATIC
   execute/waiting.cpp execute/warp.cpp
   instructions/asynchronous.cpp instructions/atomic.cpp instructions/bits.cpp instructions/collective.cpp
   instructions/comparison.cpp instructions/control.cpp instructions/conversion.cpp instructions/integer.cpp
-  instructions/load_store.cpp instructions/move.cpp instructions/real.cpp instructions/rounding.cpp
-  instructions/system_calls.cpp)
+  instructions/lanes.cpp instructions/load_store.cpp instructions/move.cpp instructions/real.cpp 
+  instructions/rounding.cpp instructions/system_calls.cpp)
 
 set(entry_points ${CMAKE_CURRENT_SOURCE_DIR}/runtime/entry_points.txt)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${entry_points})

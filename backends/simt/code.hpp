@@ -45,6 +45,7 @@ struct Operand {
   std::uint8_t lane_bytes = 0;  // 4, 8, or 0 for a predicate
   bool negated = false;
   bool written = false;
+  bool transient = false;  // no lane keeps anything in it between basic blocks, so inactive lanes may be overwritten
 };
 
 // Instructions that decide which lanes run next. Each of them ends a basic block.

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include <cxxabi.h>
+#include <sys/mman.h>
 
 #include "heddle/backends/simt/fault.hpp"
 
@@ -18,6 +19,15 @@ constexpr std::uint64_t gap_unit = std::uint64_t{4} << 20;
 constexpr std::uint64_t device_alignment = 512;
 constexpr std::uint64_t host_alignment = 256;
 constexpr std::size_t remembered_frees = 1024;
+
+constexpr std::uint64_t large_page = std::uint64_t{2} << 20;
+
+// A warp's gather touches up to 32 pages. This is only advice, so failure does not matter.
+void prefer_large_pages(void* host, std::uint64_t bytes) {
+  const auto begin = reinterpret_cast<std::uint64_t>(host);
+  const std::uint64_t first = round_up(begin, large_page);
+  madvise(reinterpret_cast<void*>(first), (begin + bytes - first) / large_page * large_page, MADV_HUGEPAGE);
+}
 
 std::string describe_allocation(const Allocation& allocation) {
   if (!allocation.variable.empty()) return concatenate(demangle(allocation.variable), " (", allocation.size, " bytes)");
@@ -93,6 +103,7 @@ Allocation* Memory::allocate(std::uint64_t bytes, MemoryKind kind) {
     std::free(host);
     return nullptr;
   }
+  if (bytes >= large_page) prefer_large_pages(host, bytes);
   fill_fresh(host, bytes);
   return &record(begin, bytes, host, kind);
 }

@@ -2,6 +2,8 @@
 // for a warp; sharing storage keeps a warp in the host's first-level cache and thousands of warps in little memory.
 // Only registers of one size share, so a lane keeps its own bytes and lanes on different paths cannot disturb each
 // other.
+// Those that live within one basic block share only with each other: paths take turns between blocks, so these can be
+// written without a mask.
 #include <algorithm>
 #include <numeric>
 #include <queue>
@@ -15,11 +17,17 @@ namespace {
 struct Interval {
   std::uint32_t first = nowhere;
   std::uint32_t last = 0;
+  bool transient = true;
   void include(std::uint32_t instruction) {
     first = std::min(first, instruction);
     last = std::max(last, instruction);
   }
 };
+
+// Other paths may run between the time that lanes come to such an instruction and the time that it uses its operands.
+bool is_wait(const Instruction& instruction) {
+  return instruction.control == Control::collective || instruction.control == Control::barrier;
+}
 
 std::vector<Interval> live_intervals(const Function& function, std::size_t registers) {
   std::vector<Interval> intervals(registers);
@@ -29,12 +37,14 @@ std::vector<Interval> live_intervals(const Function& function, std::size_t regis
     const Instruction& instruction = function.code[index];
     for (const std::uint32_t read : function.descriptions[index].reads) {
       intervals[read].include(index);
+      if (is_wait(instruction)) intervals[read].transient = false;
       const std::vector<std::uint32_t>& writers = overwritten_by[read];
       if (writers.empty() || writers.back() != instruction.block) needed_by[read].push_back(instruction.block);
     }
     for (const std::uint32_t written : function.descriptions[index].writes) {
       intervals[written].include(index);
       if (instruction.guard.bank == Operand::absent) overwritten_by[written].push_back(instruction.block);
+      if (instruction.guard.bank != Operand::absent || is_wait(instruction)) intervals[written].transient = false;
     }
   }
 
@@ -52,6 +62,7 @@ std::vector<Interval> live_intervals(const Function& function, std::size_t regis
       pending.pop_back();
       if (visited[block] == number) continue;
       visited[block] = number;
+      intervals[number].transient = false;
       intervals[number].include(blocks[block].first);
       for (const std::uint32_t before : predecessors[block]) {
         intervals[number].include(blocks[before].first + blocks[before].size - 1);
@@ -74,12 +85,14 @@ void place_registers(Function& function, const std::vector<std::uint8_t>& lane_b
 
   std::vector<std::uint32_t> offsets(lane_bytes.size());
   // Predicates come last, since they would spoil the alignment of the others.
-  for (const unsigned size : {8, 4, 0}) {
+  for (const auto& [size, transient] :
+       {std::pair{8U, true}, {8U, false}, {4U, true}, {4U, false}, {0U, true}, {0U, false}}) {
     using Tenancy = std::pair<std::uint32_t, std::uint32_t>;  // the last instruction, and the offset
     std::priority_queue<Tenancy, std::vector<Tenancy>, std::greater<>> taken;
     std::vector<std::uint32_t> vacant;
     for (const std::uint32_t number : by_start) {
-      if (lane_bytes[number] != size || intervals[number].first == nowhere) continue;
+      if (lane_bytes[number] != size || intervals[number].transient != transient || intervals[number].first == nowhere)
+        continue;
       // A result never takes over from a source of its own instruction, so handlers may write before they have read
       // all.
       for (; !taken.empty() && taken.top().first < intervals[number].first; taken.pop()) {
@@ -96,7 +109,9 @@ void place_registers(Function& function, const std::vector<std::uint8_t>& lane_b
   }
 
   const auto place = [&](Operand& operand) {
-    if (operand.bank == Operand::registers) operand.offset = offsets[operand.offset];
+    if (operand.bank != Operand::registers) return;
+    operand.transient = intervals[operand.offset].transient;
+    operand.offset = offsets[operand.offset];
   };
   for (Instruction& instruction : function.code) {
     place(instruction.guard);

@@ -39,7 +39,7 @@ Region shared_region(Warp& warp, std::uint64_t address, std::uint64_t window) {
   return region;
 }
 
-Region allocated_region(Warp& warp, const Instruction& instruction, std::uint64_t address) {
+inline Region allocated_region(Warp& warp, const Instruction& instruction, std::uint64_t address) {
   Allocation* allocation = instruction.last_allocation;
   if (allocation == nullptr || address - allocation->begin >= allocation->size) {
     allocation = instruction.last_allocation = warp.grid->machine.memory.find(address);
@@ -53,7 +53,8 @@ Region allocated_region(Warp& warp, const Instruction& instruction, std::uint64_
           allocation->kind == MemoryKind::device ? &allocation->written : nullptr};
 }
 
-inline Region find_region(Warp& warp, const Instruction& instruction, Space space, std::uint64_t address) {
+[[gnu::always_inline]] inline Region find_region(Warp& warp, const Instruction& instruction, Space space,
+                                                 std::uint64_t address) {
   switch (space) {
     case Space::shared:
       return shared_region(warp, address, 0);
@@ -121,20 +122,25 @@ std::byte* check(Warp& warp, const Instruction& instruction, int lane, Access ac
   return region.host + offset + lane * region.lane_stride;
 }
 
-void account(Warp& warp, const Instruction& instruction, Space space, unsigned bytes, Mask lanes,
-             const Located& located) {
+void account(Warp& warp, const Instruction& instruction, Space space, unsigned bytes, Mask lanes, Located& located) {
   if (!instruction.polls && (space == Space::global || space == Space::shared)) ++warp.work;
-  if (warp.grid->observed)
-    announce_request(warp, instruction, space, instruction.access, bytes, lanes, located.addresses);
+  if (!warp.grid->observed) return;
+  if (!located.scattered) {
+    const std::uint64_t begin = located.begin;
+    for (int lane = 0; lane < warp_size; ++lane) located.addresses[lane] = begin + located.offsets[lane];
+  }
+  announce_request(warp, instruction, space, instruction.access, bytes, lanes, located.addresses);
 }
 
 [[gnu::noinline]] void locate_each(Warp& warp, const Instruction& instruction, Mask lanes, unsigned bytes,
                                    Located& located) {
   Mask by_space[static_cast<int>(Space::registers)] = {};
+  located = {};
+  located.scattered = true;
   for (const int lane : lanes_of(lanes)) {
-    const std::uint64_t address = located.addresses[lane];
+    const std::uint64_t address = located.addresses[lane] = address_of(warp, instruction, lane);
     const Region region = find_region(warp, instruction, instruction.space, address);
-    located.hosts[lane] = reinterpret_cast<std::uintptr_t>(
+    located.offsets[lane] = reinterpret_cast<std::uintptr_t>(
         check(warp, instruction, lane, instruction.access, region, address, bytes, bytes));
     by_space[static_cast<int>(region.space)] |= lane_bit(lane);
   }
@@ -144,14 +150,22 @@ void account(Warp& warp, const Instruction& instruction, Space space, unsigned b
   }
 }
 
-}  // namespace
-
-std::uint64_t address_of(const Warp& warp, const Instruction& instruction, int lane) {
-  const Operand& base = instruction.operands[0];
-  const std::uint64_t address =
-      warp.read(base, lane) + instruction.displacement + (instruction.in_frame ? warp.frame->local_base : 0);
-  return base.lane_bytes == 4 ? address % window_bytes : address;
+// Sets the offsets, and returns whether those of all active lanes are aligned and from zero to `last`.
+template <class Address>
+bool find_offsets(const Address* bases, std::uint64_t shift, const std::uint64_t* active, std::uint64_t last,
+                  unsigned bytes, std::uint64_t* offsets) {
+  std::uint64_t any_bits = 0;
+  std::uint64_t room_bits = 0;
+  HEDDLE_INDEPENDENT_LANES
+  for (int lane = 0; lane < warp_size; ++lane) {
+    const std::uint64_t offset = offsets[lane] = static_cast<Address>(bases[lane] + shift) & active[lane];
+    any_bits |= offset;
+    room_bits |= last - offset;
+  }
+  return (any_bits | room_bits) >> 63 == 0 && (any_bits & (bytes - 1)) == 0;
 }
+
+}  // namespace
 
 Region region_at(Warp& warp, const Instruction& instruction, Space space, std::uint64_t address) {
   return find_region(warp, instruction, space, address);
@@ -170,38 +184,27 @@ void announce_request(Warp& warp, const Instruction& instruction, Space space, A
 }
 
 void locate(Warp& warp, const Instruction& instruction, Mask lanes, unsigned bytes, Located& located) {
-  const Operand& base = instruction.operands[0];
-  const std::uint64_t displacement = instruction.displacement + (instruction.in_frame ? warp.frame->local_base : 0);
   const Region region =
       find_region(warp, instruction, instruction.space, address_of(warp, instruction, first_lane(lanes)));
-  const std::uint64_t begin = region.begin;
+  const Operand& base = instruction.operands[0];
+  const std::uint64_t shift =
+      instruction.displacement + (instruction.in_frame ? warp.frame->local_base : 0) - region.begin;
   const std::uint64_t last = region.size - bytes;
-  const std::uint64_t shift = reinterpret_cast<std::uintptr_t>(region.host) - begin;
-  // An offset is in bounds if neither it nor its distance to the last one has the top bit set.
-  std::uint64_t beyond = 0;
-  std::uint64_t low_bits = 0;
-  const auto visit = [&](auto* __restrict bases, Located* __restrict out) {
-    using Address = std::decay_t<decltype(*bases)>;
-    for (int lane = 0; lane < warp_size; ++lane) {
-      const std::uint64_t address = static_cast<Address>(bases[lane] + displacement);
-      const auto active = lane_select<std::uint64_t>(lanes, lane);
-      beyond |= ((address - begin) | (last - (address - begin))) & active;
-      low_bits |= address & active;
-      out->addresses[lane] = address;
-      out->hosts[lane] = address + shift;
-    }
-  };
-  if (base.lane_bytes == 8) {
-    visit(warp.values<std::uint64_t>(base), &located);
-  } else {
-    visit(warp.values<std::uint32_t>(base), &located);
-  }
-  if (beyond >> 63 != 0 || (low_bits & (bytes - 1)) != 0 ||
-      (instruction.access != Access::load && is_read_only(region))) {
+  const std::uint64_t* active = wide_selectors(warp, lanes);
+  const bool fits = base.lane_bytes == 8
+                        ? find_offsets(warp.values<std::uint64_t>(base), shift, active, last, bytes, located.offsets)
+                        : find_offsets(warp.values<std::uint32_t>(base), shift, active, last, bytes, located.offsets);
+  if (!fits || (region.begin & (bytes - 1)) != 0 || (instruction.access != Access::load && is_read_only(region))) {
     return locate_each(warp, instruction, lanes, bytes, located);
   }
+  located.host = reinterpret_cast<std::uintptr_t>(region.host);
+  located.begin = region.begin;
   if (region.lane_stride != 0) {
-    for (unsigned lane = 0; lane < warp_size; ++lane) located.hosts[lane] += lane * region.lane_stride;
+    located.scattered = true;
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      located.addresses[lane] = region.begin + located.offsets[lane];
+      located.offsets[lane] += lane * region.lane_stride;
+    }
   }
   account(warp, instruction, region.space, bytes, lanes, located);
 }

@@ -19,18 +19,30 @@ struct Region {
   std::uint64_t written_offset = 0;
 };
 
+// Where each lane's bytes are.
 struct Located {
-  alignas(64) std::uint64_t addresses[warp_size];
-  alignas(64) std::uintptr_t hosts[warp_size];
+  alignas(64) std::uint64_t offsets[warp_size];
+  alignas(64) std::uint64_t addresses[warp_size];  // filled in only if `scattered`
+  std::uintptr_t host = 0;
+  std::uint64_t begin = 0;
+  // If not, offsets count from the start of one region, and those of inactive lanes are zero and safe to read.
+  bool scattered = false;
 
   template <class T>
   T* at(int lane) const {
-    return reinterpret_cast<T*>(hosts[lane]);
+    return reinterpret_cast<T*>(host + offsets[lane]);
   }
+  std::uint64_t address(int lane) const { return scattered ? addresses[lane] : begin + offsets[lane]; }
 };
 
 // The instruction's first operand plus its displacement, for one lane.
-std::uint64_t address_of(const Warp& warp, const Instruction& instruction, int lane);
+inline std::uint64_t address_of(const Warp& warp, const Instruction& instruction, int lane) {
+  const Operand& base = instruction.operands[0];
+  const std::uint64_t address =
+      warp.read(base, lane) + instruction.displacement + (instruction.in_frame ? warp.frame->local_base : 0);
+  return base.lane_bytes == 4 ? address % window_bytes : address;
+}
+
 Region region_at(Warp& warp, const Instruction& instruction, Space space, std::uint64_t address);
 
 // For loads, stores and atomics: fails on the first lane that may not make the access, and tells the observers.

@@ -73,9 +73,12 @@ bool arrive_at_collective(Warp& warp, Path& path) {
   Mask strangers = 0;
   if ((instruction.mode & without_members) != 0) {
     for (const int lane : lanes_of(lanes)) warp.members[lane] = lanes;
+  } else if (instruction.operands[0].bank == Operand::constants && masks[0] == lanes && lanes == all_lanes) {
+    warp.members.fill(all_lanes);
   } else {
+    HEDDLE_INDEPENDENT_LANES
     for (int lane = 0; lane < warp_size; ++lane) {
-      const Mask here = lane_select<Mask>(lanes, lane);
+      const Mask here = lane_select(lanes, lane);
       warp.members[lane] = (masks[lane] & here) | (warp.members[lane] & ~here);
       needed |= masks[lane] & here;
       strangers |= ~masks[lane] & lanes & lane_bits[lane];
@@ -87,7 +90,9 @@ bool arrive_at_collective(Warp& warp, Path& path) {
                      hexadecimal(masks[first_lane(strangers)])));
   }
   if (value.lane_bytes == 4 && lanes == all_lanes) {
-    std::copy_n(warp.values<std::uint32_t>(value), warp_size, warp.offered.begin());
+    const std::uint32_t* values = warp.values<std::uint32_t>(value);
+    HEDDLE_INDEPENDENT_LANES
+    for (int lane = 0; lane < warp_size; ++lane) warp.offered[lane] = values[lane];
   } else {
     for (const int lane : lanes_of(lanes)) warp.offered[lane] = warp.read(value, lane);
   }

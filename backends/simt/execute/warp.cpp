@@ -120,7 +120,9 @@ bool follow(Warp& warp, Path& path) {
         join.expected = join.arrived = 0;
       }
     }
-    if (warp.executed >= warp.turn_ends) {
+    // A shuffled turn may end anywhere, to split a read from its write; see end_turn for the others.
+    if (warp.executed >= warp.turn_ends &&
+        (instruction.starts_block || (warp.turn_ends != 0 && warp.grid->machine.seed != 0))) {
       path.next = next;
       return true;
     }
@@ -161,7 +163,8 @@ bool unblock(Warp& warp) { return serve_collectives(warp) || split_served_paths(
 void end_turn(Warp& warp, const Path& path) {
   const bool just_spun = warp.turn_ends == 0;
   const bool overdue = warp.has_polled && warp.executed - warp.last_relief > instructions_between_reliefs;
-  if (!just_spun && !overdue) return warp.paths.push_back(path);
+  // Another path may take over only between basic blocks, where transient registers hold nothing.
+  if (!path.next->starts_block || (!just_spun && !overdue)) return warp.paths.push_back(path);
   warp.paths.insert(warp.paths.begin(), path);
   if (overdue || warp.stale_polls >= stale_polls_before_relief) unblock(warp);
   if (overdue) warp.last_relief = warp.executed;

@@ -76,6 +76,9 @@ struct Warp {
   std::uint64_t executed = 0;
   std::uint64_t turn_ends = 0;  // at this value of `executed`
 
+  Mask expanded_mask = 0;
+  alignas(64) std::array<std::uint64_t, warp_size> selectors{};
+
   Grid* grid = nullptr;
   Block* block = nullptr;
   WarpPlace place;

@@ -91,7 +91,7 @@ void run_atomic(Warp& warp, const Instruction& instruction, Mask mask) {
   for (const Mask part : {mask & ~later, mask & later}) {
     for (const int lane : lanes_of(part)) {
       T* target = located.at<T>(lane);
-      const uint64_t address = located.addresses[lane];
+      const uint64_t address = located.address(lane);
       if (looks_fresh(target)) met_fresh(warp, instruction, lane, address);
       const T old = *target;
       const T result = *target = updated<T>(instruction, address, old, values[lane], replacements[lane]);

@@ -22,7 +22,8 @@ void shuffle(Warp& warp, const Instruction& instruction, Mask mask) {
   const Source<uint32_t> distances(warp, instruction.operands[distance]), segments(warp, instruction.operands[segment]);
   uint32_t* results = warp.values<uint32_t>(instruction.operands[result]);
   Mask in_range = 0;
-  for_each_lane(mask, [&](int lane) {
+  alignas(64) int sources[warp_size];
+  for (int lane = 0; lane < warp_size; ++lane) {
     const int step = distances[lane] % warp_size;
     const int fixed = segments[lane] >> 8 & 31;
     const int bound = (lane & fixed) | (segments[lane] & 31 & ~fixed);
@@ -30,11 +31,17 @@ void shuffle(Warp& warp, const Instruction& instruction, Mask mask) {
                        : kind == Shuffle::down      ? lane + step
                        : kind == Shuffle::butterfly ? lane ^ step
                                                     : (lane & fixed) | (step & ~fixed);
-    const bool valid = kind == Shuffle::up ? wanted >= bound : wanted <= bound;
-    const int source = valid ? wanted : lane;
-    results[lane] = (members_of(warp, lane) & lane_bit(source)) != 0 ? warp.offered[source] : fresh_word;
-    in_range |= valid ? lane_bit(lane) : 0;
-  });
+    // In arithmetic, because GCC makes a branch of a comparison here and then cannot vectorize.
+    const int beyond = (kind == Shuffle::up ? wanted - bound : bound - wanted) >> 31;
+    sources[lane] = (wanted & ~beyond) | (lane & beyond);
+    in_range |= lane_bits[lane] & ~beyond;
+  }
+  for_each_lane(mask, [&](int lane) { results[lane] = warp.offered[sources[lane]]; });
+  if (mask != all_lanes) {
+    for (const int lane : lanes_of(mask)) {
+      if ((members_of(warp, lane) & lane_bit(sources[lane])) == 0) results[lane] = fresh_word;
+    }
+  }
   warp.set_predicate(instruction.operands[second_result], mask, in_range);
 }
 

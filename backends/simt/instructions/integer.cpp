@@ -81,6 +81,20 @@ bool decode_sum(Decoder& decoder, Type type) {
   });
 }
 
+// Most wide products turn an index into an offset, and hosts shift 64-bit vectors much faster than they multiply them.
+bool scales_index(const Decoder& decoder) {
+  const ptx::Argument& factor = decoder.argument(2);
+  return factor.kind == ptx::Argument::Kind::integer && factor.value <= 1024 && __builtin_popcountll(factor.value) == 1;
+}
+
+template <class T>
+void widen_and_shift(Warp& warp, const Instruction& instruction, Mask mask) {
+  using U = std::make_unsigned_t<Wide<T>>;
+  const Source<T> values(warp, instruction.operands[1]);
+  const U shift = instruction.mode;
+  assign<U>(warp, instruction.operands[0], mask, [=](int lane) { return static_cast<U>(values[lane]) << shift; });
+}
+
 bool decode_product(Decoder& decoder, Type type) {
   const bool adds = decoder.is("mad");
   if (decoder.take("lo")) {
@@ -97,6 +111,13 @@ bool decode_product(Decoder& decoder, Type type) {
         using W = Wide<T>;
         using U = std::make_unsigned_t<W>;
         if (adds) return compute<U, T, T, U>(decoder, [](T a, T b, U c) { return static_cast<U>(W{a} * W{b}) + c; });
+        if (scales_index(decoder)) {
+          decoder.result(decoder.argument(0), type_of<U>());
+          decoder.source(decoder.argument(1), type);
+          decoder.instruction.mode = __builtin_ctzll(decoder.argument(2).value);
+          decoder.instruction.run = widen_and_shift<T>;
+          return true;
+        }
         return compute<U, T, T>(decoder, [](T a, T b) { return static_cast<U>(W{a} * W{b}); });
       }
       return false;

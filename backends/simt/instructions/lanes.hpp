@@ -11,6 +11,13 @@
 #include "heddle/backends/simt/decode/decoder.hpp"
 #include "heddle/backends/simt/execute/warp.hpp"
 
+// Before a loop in which no lane reads what another writes.
+#if defined(__clang__)
+#define HEDDLE_INDEPENDENT_LANES _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define HEDDLE_INDEPENDENT_LANES _Pragma("GCC ivdep")
+#endif
+
 namespace heddle::simt {
 
 using std::int16_t, std::int32_t, std::int64_t, std::int8_t, std::uint16_t, std::uint32_t, std::uint64_t, std::uint8_t;
@@ -37,19 +44,20 @@ constexpr uint64_t extend(uint64_t bits, Type type) {
   return negative ? bits | ~low_bits(type.width()) : bits & low_bits(type.width());
 }
 
-template <class T>
-inline constexpr std::array<T, warp_size> lane_bits_as = [] {
-  std::array<T, warp_size> bits{};
+inline constexpr std::array<Mask, warp_size> lane_bits = [] {
+  std::array<Mask, warp_size> bits{};
   for (int lane = 0; lane < warp_size; ++lane) bits[lane] = lane_bit(lane);
   return bits;
 }();
-inline constexpr const std::array<Mask, warp_size>& lane_bits = lane_bits_as<Mask>;
 
 // All ones if the lane is in the mask. A table stands in for a shift by the lane, which SSE2 cannot vectorize.
-template <class T>
-T lane_select(Mask mask, int lane) {
-  return static_cast<T>(static_cast<int32_t>((mask & lane_bits[lane]) != 0 ? -1 : 0));
+inline Mask lane_select(Mask mask, int lane) { return (mask & lane_bits[lane]) != 0 ? all_lanes : 0; }
+
+// lane_select for all lanes.
+inline void expand(Mask mask, uint32_t* selectors) {
+  for (int lane = 0; lane < warp_size; ++lane) selectors[lane] = lane_select(mask, lane);
 }
+void expand(Mask mask, uint64_t* selectors);
 
 // How a register keeps a T.
 template <class T>
@@ -83,8 +91,14 @@ class Source<bool> {
   Mask mask_;
 };
 
-void blend(uint32_t* destination, const uint32_t* values, Mask mask);
-void blend(uint64_t* destination, const uint64_t* values, Mask mask);
+// A path keeps its mask for many instructions, so the warp remembers the last one that was expanded.
+inline const uint64_t* wide_selectors(Warp& warp, Mask mask) {
+  if (mask != warp.expanded_mask) expand(warp.expanded_mask = mask, warp.selectors.data());
+  return warp.selectors.data();
+}
+
+void blend(Warp& warp, const Operand& result, const uint32_t* values, Mask mask);
+void blend(Warp& warp, const Operand& result, const uint64_t* values, Mask mask);
 
 // Sets an operand's active lanes to value(lane).
 template <class T, class Value>
@@ -97,15 +111,12 @@ template <class T, class Value>
   } else {
     using Bits = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
     alignas(64) Stored<T> scratch[warp_size];
+    if (operand.transient) mask = all_lanes;
     Stored<T>* results = mask == all_lanes ? warp.values<Stored<T>>(operand) : scratch;
     // A result may be a source too, but then lane for lane.
-#if defined(__clang__)
-#pragma clang loop vectorize(assume_safety)
-#else
-#pragma GCC ivdep
-#endif
+    HEDDLE_INDEPENDENT_LANES
     for (int lane = 0; lane < warp_size; ++lane) results[lane] = static_cast<Stored<T>>(static_cast<T>(value(lane)));
-    if (mask != all_lanes) blend(warp.values<Bits>(operand), reinterpret_cast<const Bits*>(scratch), mask);
+    if (mask != all_lanes) blend(warp, operand, reinterpret_cast<const Bits*>(scratch), mask);
   }
 }
 

@@ -7,11 +7,22 @@
 namespace heddle::simt {
 namespace {
 
+// From about here, a straight run over all 32 costs less than a loop whose end the host cannot predict.
+constexpr int lanes_worth_reading_all = 16;
+
+template <class Register>
+bool has_fresh_lane(const Register* values) {
+  const auto* words = reinterpret_cast<const uint32_t*>(values);
+  uint32_t found = 0;
+  for (unsigned word = 0; word < warp_size * sizeof(Register) / 4; ++word) found |= words[word] == fresh_word ? ~0U : 0;
+  return found != 0;
+}
+
 template <class T>
 [[gnu::noinline]] void find_suspects(Warp& warp, const Instruction& instruction, Mask mask, const Located& located) {
   for (unsigned element = 0; element < instruction.elements; ++element) {
     for (const int lane : lanes_of(mask)) {
-      const uint64_t address = located.addresses[lane] + element * sizeof(T);
+      const uint64_t address = located.address(lane) + element * sizeof(T);
       if (looks_fresh(located.at<T>(lane) + element) && is_fresh(warp, instruction, address)) {
         note_suspect(warp, instruction, instruction.operands[1 + element], lane, address);
       }
@@ -23,7 +34,7 @@ template <class T>
                                          const Located& located) {
   uint64_t digest = 0;
   for (const int lane : lanes_of(mask)) {
-    digest = mix(digest, located.addresses[lane]);
+    digest = mix(digest, located.address(lane));
     for (unsigned element = 0; element < instruction.elements; ++element) {
       digest = mix(digest, warp.read(instruction.operands[1 + element], lane));
     }
@@ -35,14 +46,26 @@ template <class T, class Register>
 void load(Warp& warp, const Instruction& instruction, Mask mask) {
   Located located;
   locate(warp, instruction, mask, sizeof(T) * instruction.elements, located);
+  const bool worth_all = !located.scattered && count_lanes(mask) >= lanes_worth_reading_all;
   bool fresh = false;
   for (unsigned element = 0; element < instruction.elements; ++element) {
-    Register* results = warp.values<Register>(instruction.operands[1 + element]);
-    for_each_lane(mask, [&](int lane) {
-      const T* value = located.at<T>(lane) + element;
-      fresh |= looks_fresh(value);
-      results[lane] = *value;  // NOLINT(bugprone-signed-char-misuse): ld.s8 extends the sign
-    });
+    const Operand& result = instruction.operands[1 + element];
+    Register* results = warp.values<Register>(result);
+    const std::uintptr_t host = located.host + element * sizeof(T);
+    const auto read = [&](int lane) {
+      const std::uintptr_t place = host + located.offsets[lane];
+      // Lanes that each walk along their own row are too many streams for the host to notice.
+      __builtin_prefetch(reinterpret_cast<const void*>(place + sizeof(Line)));
+      results[lane] =
+          *reinterpret_cast<const T*>(place);  // NOLINT(bugprone-signed-char-misuse): ld.s8 extends the sign
+      return reinterpret_cast<const T*>(place);
+    };
+    if (sizeof(T) >= 4 && (mask == all_lanes || (worth_all && result.transient))) {
+      for_each_lane(all_lanes, read);
+      fresh |= has_fresh_lane(results);
+    } else {
+      for (const int lane : lanes_of(mask)) fresh |= looks_fresh(read(lane));
+    }
   }
   if (fresh) find_suspects<T>(warp, instruction, mask, located);
   if (instruction.polls) note_polling_load(warp, instruction, mask, located);
@@ -73,7 +96,7 @@ void store(Warp& warp, const Instruction& instruction, Mask mask) {
   }
   if (!fresh) return;
   for (const int lane : lanes_of(mask)) {
-    note_written(warp, instruction, instruction.space, located.addresses[lane], sizeof(T) * instruction.elements);
+    note_written(warp, instruction, instruction.space, located.address(lane), sizeof(T) * instruction.elements);
   }
 }
 

@@ -8,14 +8,6 @@ namespace {
 
 using ArgumentKind = ptx::Argument::Kind;
 
-template <class Bits>
-void blend_lanes(Bits* __restrict destination, const Bits* __restrict values, Mask mask) {
-  for (int lane = 0; lane < warp_size; ++lane) {
-    const auto active = lane_select<Bits>(mask, lane);
-    destination[lane] = (values[lane] & active) | (destination[lane] & ~active);
-  }
-}
-
 unsigned component(const Dimensions& dimensions, unsigned axis) {
   return axis == 0 ? dimensions.x : axis == 1 ? dimensions.y : dimensions.z;
 }
@@ -90,7 +82,7 @@ void read_thread_index(Warp& warp, const Instruction& instruction, Mask mask) {
     index.y = 0;
     ++index.z;
   }
-  blend(warp.values<uint32_t>(result), values, mask);
+  blend(warp, result, values, mask);
 }
 
 constexpr std::string_view lane_registers[] = {"%laneid",      "%lanemask_eq", "%lanemask_lt",
@@ -243,16 +235,15 @@ void select(Warp& warp, const Instruction& instruction, Mask mask) {
   const Source<T> chosen(warp, instruction.operands[1]);
   const Source<T> otherwise(warp, instruction.operands[2]);
   const Mask condition = warp.predicate(instruction.operands[3]);
-  assign<T>(warp, instruction.operands[0], mask, [=](int lane) {
-    const auto holds = lane_select<T>(condition, lane);
+  alignas(64) T selectors[warp_size];
+  expand(condition, selectors);
+  assign<T>(warp, instruction.operands[0], mask, [=, &selectors](int lane) {
+    const T holds = selectors[lane];
     return (chosen[lane] & holds) | (otherwise[lane] & ~holds);
   });
 }
 
 }  // namespace
-
-void blend(uint32_t* destination, const uint32_t* values, Mask mask) { blend_lanes(destination, values, mask); }
-void blend(uint64_t* destination, const uint64_t* values, Mask mask) { blend_lanes(destination, values, mask); }
 
 bool decode_move(Decoder& decoder) {
   Instruction& instruction = decoder.instruction;

@@ -118,6 +118,8 @@ TEST_CASE("wide, saturating, 24-bit and packed products") {
   check("mul.wide.s16", [](int16_t a, int16_t b) { return int32_t{a} * b; });
   check("mul.wide.u16", [](uint16_t a, uint16_t b) { return uint32_t{a} * b; });
   check("mul.wide.s32", [](int32_t a, int32_t b) { return int64_t{a} * b; });
+  check("mul.wide.s32 d, a, 8;", [](int32_t a) { return int64_t{a} * 8; });
+  check("mul.wide.u16 d, a, 1024;", [](uint16_t a) { return uint32_t{a} * 1024; });
   check("mad.wide.u32", [](uint32_t a, uint32_t b, uint64_t c) { return uint64_t{a} * b + c; });
   check("add.sat.s32",
         [](int32_t a, int32_t b) -> int32_t { return std::clamp<int64_t>(int64_t{a} + b, INT32_MIN, INT32_MAX); });
