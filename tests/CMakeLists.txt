@@ -69,6 +69,4 @@ heddle_add_threaded_test(
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME launcher COMMAND Python3::Interpreter -m unittest discover -s tests/launcher WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/backends/simt/CMakeLists.txt)
 add_subdirectory(backends/simt)
-endif()

@@ -57,7 +57,9 @@ Choice choose_variant(const Planning& planning, std::size_t scalar_bytes) {
   }
 
   const std::size_t x_bytes = pattern.columns() * scalar_bytes;
-  if (x_bytes <= 2 * traits.near_cache_bytes) return {SpmvVariant::sliced, "x stays in cache", {}};
+  // On a CPU, scattered reads of the last-level cache beat tiles until x fills an eighth of it.
+  if (x_bytes <= (traits.gpu ? traits.cache_bytes : std::max(2 * traits.near_cache_bytes, traits.cache_bytes / 8)))
+    return {SpmvVariant::sliced, "x stays in cache", {}};
   const double scattered = scattered_share(planning, scalar_bytes);
   const std::string misses = percent(scattered, 1) + " of sampled reads of x miss a model of the L2 cache";
   if (scattered <= most_misses) return {SpmvVariant::sliced, "only " + misses, {}};

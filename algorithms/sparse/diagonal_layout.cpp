@@ -8,9 +8,6 @@
 namespace heddle::detail {
 namespace {
 
-// Each diagonal is a stream of its own, and beyond this many the sliced format's single stream is the better layout.
-constexpr std::size_t most_diagonals = 128;
-
 enum class Finding { fits, too_many, unsorted };
 
 void merge_into(std::vector<std::int32_t>& offsets, const std::vector<std::int32_t>& more) {

@@ -11,6 +11,9 @@
 
 namespace heddle::detail {
 
+/// Enough for a 125-point stencil. Wider bands go to the sliced format, which also stores no columns for them.
+constexpr int most_diagonals = 128;
+
 struct DiagonalLayout {
   std::vector<std::int32_t> offsets;  ///< column less row, rising
   HostArray<std::uint8_t> has_holes;  ///< for each slice

@@ -9,10 +9,14 @@
 namespace heddle::detail {
 namespace {
 
-// A strip of f64 fits in the first-level cache with the next; 2^12 to 2^14 were slower on R-MAT and uniform matrices.
+// A strip of f64 fits in the first-level cache with the next; 2^13 and 2^14 were slower on a uniform matrix.
 constexpr int column_bits = 11;
 constexpr std::int32_t strip_columns = 1 << column_bits;
 constexpr std::int64_t most_panel_rows = std::int64_t{1} << (32 - column_bits);
+
+// A load of y may depend on the stores before it, so the core does not run ahead to it; a prefetch this many entries
+// early does, and takes a third off R-MAT's time.
+constexpr int look_ahead = 48;
 
 struct Tile {
   std::int64_t first_entry;
@@ -70,7 +74,10 @@ struct TiledKernel {
       }
       values.fetch(at);
       if constexpr (Reader::streams) prefetch(positions + at, 1024);
-      for (int within = 0; within < batch; ++within) add(at + within);
+      for (int within = 0; within < batch; ++within) {
+        prefetch(y, (positions[at + within + look_ahead] >> column_bits) * sizeof(Scalar));
+        add(at + within);
+      }
     }
     for (; at < next.first_entry; ++at) add(at);
   }
@@ -175,7 +182,9 @@ class Tiled final : public SpmvFormat<Space, Scalar> {
                                  layout_.work_before(planning.pattern))),
         panels_(to_device(space, layout_.panels)),
         tiles_(to_device(space, layout_.tiles)) {
-    const auto positions = allocate<std::uint32_t>("heddle::spmv::tiled::positions", planning.pattern.entries());
+    const auto positions =
+        allocate<std::uint32_t>("heddle::spmv::tiled::positions", planning.pattern.entries() + look_ahead);
+    std::fill_n(positions.data() + planning.pattern.entries(), look_ahead, 0);
     const std::int32_t* columns = planning.pattern.indices();
     layout_.arrange(planning, positions.data(), [columns](std::uint32_t row, std::int64_t at) {
       return row << column_bits | static_cast<std::uint32_t>(columns[at]) % strip_columns;

@@ -77,6 +77,7 @@ void add_measuring_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--precision", request.precision, "Floating-point type")->transform(one_of({"f32", "f64"}));
   add_seed(command, request, "Seed of generators (default 1); under simt it also shuffles the warps");
   command.add_flag("--json", arguments.json, "Print JSON in place of tables");
+  command.add_option("--save", arguments.save, "Save the figures as JSON")->type_name("FILE");
 }
 
 void add_workload(CLI::App& command, Arguments& arguments, const std::optional<WorkloadInfo>& workload) {
@@ -86,7 +87,6 @@ void add_workload(CLI::App& command, Arguments& arguments, const std::optional<W
   command.add_option("WORKLOAD", request.workload, "What to run")->required()->transform(one_of(names));
   command.add_option("INPUT", request.inputs, "Files or generators; 'heddle list' shows them")->required();
   add_measuring_options(command, arguments);
-  command.add_option("--save", arguments.save, "Save the profile as JSON")->type_name("FILE");
   if (!workload) return;
   for (const OptionInfo& info : workload->options) {
     const auto store = [&request, flag = info.flag](const std::string& value) { request.options[flag] = value; };

@@ -77,6 +77,7 @@ int run_command(const Arguments& arguments, Workers& workers) {
 int bench_command(const Arguments& arguments, Workers& workers) {
   Request request = arguments.request;
   request.action = "bench";
+  StagedFile saved(arguments.save, request.inputs);
   std::vector<BenchCase> cases;
   bool sound = true;
   for (const std::string& backend : arguments.backends) {
@@ -88,7 +89,9 @@ int bench_command(const Arguments& arguments, Workers& workers) {
     if (replies.failure) complain(backend + " failed: " + *replies.failure);
     sound &= !replies.failure;
   }
-  if (arguments.json) fmt::print("{}", to_text({{"schema", profile_schema}, {"basis", "measured"}, {"cases", cases}}));
+  const std::string json = to_text({{"schema", profile_schema}, {"basis", "measured"}, {"cases", cases}});
+  if (arguments.json) fmt::print("{}", json);
+  saved.save(json);
   for (const BenchCase& each : cases) {
     const bool right = each.verified && std::all_of(each.peers.begin(), each.peers.end(),
                                                     [](const PeerTime& peer) { return peer.verified; });

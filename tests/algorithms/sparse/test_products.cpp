@@ -34,7 +34,7 @@ TEST_CASE("every variant is right on every named shape", "[shapes]") {
 }
 
 TEST_CASE("every variant is right on seeded random shapes", "[random]") {
-  const unsigned seeds = detail::is_gpu<Kokkos::DefaultExecutionSpace> ? 12 : 150;  // a GPU may be emulated
+  const unsigned seeds = detail::is_gpu<Kokkos::DefaultExecutionSpace> ? 48 : 150;  // a GPU may be emulated
   for (unsigned seed = 1; seed <= seeds; ++seed) {
     INFO("seed " << seed);
     const HostMatrix matrix = random_shape(seed);
