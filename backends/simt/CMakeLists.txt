@@ -6,8 +6,9 @@ target_compile_features(heddle_simt_options INTERFACE cxx_std_17)
 # Registers and device memory are read as whichever type an instruction names, and results must be IEEE's whatever
 # flags the rest of the build has. An unoptimized interpreter is too slow to run even the tests.
 target_compile_options(heddle_simt_options INTERFACE
-  -O2 -fno-strict-aliasing -fno-fast-math -ffp-contract=off -fno-math-errno -fvisibility=hidden -fvisibility-inlines-hidden
-  $<$<CXX_COMPILER_ID:GNU>:-ftree-vectorize -fpeel-loops -fvect-cost-model=dynamic>)
+  -O3 -fno-strict-aliasing -fno-fast-math -ffp-contract=off -fno-math-errno -fvisibility=hidden -fvisibility-inlines-hidden
+  # Clang reports each loop that it may vectorize but cannot, which depends on the target.
+  $<$<CXX_COMPILER_ID:Clang,IntelLLVM>:-Wno-pass-failed>)
 
 function(heddle_simt_part name kind)
   add_library(${name} ${kind} ${ARGN})

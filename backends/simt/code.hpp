@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -154,10 +155,10 @@ struct Kernel {
   std::vector<SharedVariable> shared_variables;
   std::uint32_t shared_bytes = 0;
   std::uint32_t parameter_bytes = 0;
-  std::uint64_t thread_limit = 0;  // from __launch_bounds__; zero for none
-  int registers = 0;               // for a thread, as ptxas counted them; zero if unknown
-  bool has_run = false;
-  std::set<const Instruction*> reported_reads;  // of fresh memory, so that each is warned of once
+  std::uint64_t thread_limit = 0;                      // from __launch_bounds__; zero for none
+  int registers = 0;                                   // for a thread, as ptxas counted them; zero if unknown
+  std::optional<std::vector<std::string>> mismatches;  // with the device, found at the first launch
+  std::set<const Instruction*> reported_reads;         // of fresh memory, so that each is warned of once
 
   const Function& entry() const { return functions.front(); }
 };

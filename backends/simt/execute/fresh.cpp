@@ -28,12 +28,14 @@ void add(Frame& frame, const Operand& result, Suspect suspect) {
   }
 }
 
-void report_use(Warp& warp, const Instruction& instruction, const Suspect& suspect, Mask lanes, const char* use) {
+void report_use(Warp& warp, const Instruction& instruction, const Suspect& suspect, Mask lanes, const char* use,
+                bool may_be_harmless = false) {
   if (lanes == 0) return;
   report_fresh(warp, *suspect.load, first_lane(lanes),
                warp.frame->function->sources.empty()
                    ? use
-                   : concatenate(use, " at ", source_of(*warp.frame->function, instruction)));
+                   : concatenate(use, " at ", source_of(*warp.frame->function, instruction)),
+               may_be_harmless);
 }
 
 // Libraries compute on the unused part of a tile in shared memory, so there only an update in place counts.
@@ -51,7 +53,9 @@ void check_uses(Warp& warp, const Instruction& instruction, Mask lanes, Mask ena
   Frame& frame = *warp.frame;
   const Suspect* guard = suspect_in(frame, instruction.guard);
   if (guard != nullptr && (instruction.control != Control::none || instruction.access != Access::none)) {
-    report_use(warp, instruction, *guard, guard->lanes & lanes, "the value decides a branch");
+    // Thrust's set operations compare one item beyond their tile in shared memory, and discard the outcome later.
+    const bool from_shared = region_at(warp, *guard->load, guard->load->space, guard->address).space == Space::shared;
+    report_use(warp, instruction, *guard, guard->lanes & lanes, "the value decides a branch", from_shared);
   }
   if (instruction.access == Access::none) return;
   for (const Operand& operand : instruction.operands) {
@@ -127,15 +131,15 @@ void follow_suspects(Warp& warp, const Instruction& instruction, Mask lanes, Mas
   }
 }
 
-void report_fresh(Warp& warp, const Instruction& load, int lane, const std::string& use) {
+void report_fresh(Warp& warp, const Instruction& load, int lane, const std::string& use, bool may_be_harmless) {
   Machine& machine = warp.grid->machine;
   const Function& function = *warp.frame->function;
-  if (!machine.fresh_reads_stop && !warp.grid->kernel.reported_reads.insert(&load).second) return;
+  const bool stops = machine.fresh_reads_stop && !may_be_harmless;
+  if (!stops && !warp.grid->kernel.reported_reads.insert(&load).second) return;
   const std::string message =
       explain(warp, function, load, lane, "read of memory that was never written; fresh memory is not zero on a GPU") +
       "\n  use: " + use;
-  if (machine.fresh_reads_stop)
-    throw Fault(message + "\n  If that is harmless, HEDDLE_SIMT_FRESH=warn lets the run go on.");
+  if (stops) throw Fault(message + "\n  If that is harmless, HEDDLE_SIMT_FRESH=warn lets the run go on.");
   machine.warn(message);
 }
 

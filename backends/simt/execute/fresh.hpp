@@ -33,7 +33,7 @@ void note_written(Warp& warp, const Instruction& instruction, Space space, std::
 void note_suspect(Warp& warp, const Instruction& load, const Operand& result, int lane, std::uint64_t address);
 // To be called before each instruction of a frame that has suspects.
 void follow_suspects(Warp& warp, const Instruction& instruction, Mask lanes, Mask enabled);
-// Fails, or only warns if the machine is set so.
-void report_fresh(Warp& warp, const Instruction& load, int lane, const std::string& use);
+// Fails, unless the use may well be harmless or the machine is set only to warn.
+void report_fresh(Warp& warp, const Instruction& load, int lane, const std::string& use, bool may_be_harmless = false);
 
 }  // namespace heddle::simt

@@ -64,8 +64,8 @@ void check_limits(const LaunchEvent& shape, const LaunchRequest& request) {
   }
 }
 
-void warn_of_architecture(Machine& machine, const Kernel& kernel) {
-  const Device& device = machine.device;
+std::vector<std::string> find_mismatches(const Device& device, const Kernel& kernel) {
+  std::set<std::string> found;
   const std::string built = concatenate("the PTX was compiled for sm_", kernel.architecture);
   const std::string modelled = concatenate("the ", device.product, " (sm_", device.architecture, ")");
   for (const Function& function : kernel.functions) {
@@ -73,16 +73,17 @@ void warn_of_architecture(Machine& machine, const Kernel& kernel) {
       const Description& description = function.describe(instruction);
       const bool wide_atomic = instruction.access == Access::atomic && instruction.type.bytes == 8;
       if (description.oldest_architecture > device.architecture) {
-        machine.warn(concatenate(built, " and uses ",
+        found.insert(concatenate(built, " and uses ",
                                  wide_atomic && instruction.type.is_real() ? "f64 atomic add" : description.name,
                                  ", which ", modelled, " lacks; a build for that device would run other code"));
       } else if (wide_atomic && description.text.find(".cas.") != std::string_view::npos &&
                  kernel.architecture < first_with_f64_atomic_add && device.architecture >= first_with_f64_atomic_add) {
-        machine.warn(concatenate(built, " and uses 64-bit compare-and-swap; where that stands for an f64 atomic add, ",
+        found.insert(concatenate(built, " and uses 64-bit compare-and-swap; where that stands for an f64 atomic add, ",
                                  modelled, " would need one instruction"));
       }
     }
   }
+  return {found.begin(), found.end()};
 }
 
 }  // namespace
@@ -110,8 +111,8 @@ void launch(Machine& machine, Kernel& kernel, const LaunchRequest& request) {
                           request.dynamic_shared_bytes,
                           blocks_per_multiprocessor};
   check_limits(shape, request);
-  if (!kernel.has_run) warn_of_architecture(machine, kernel);
-  kernel.has_run = true;
+  if (!kernel.mismatches) kernel.mismatches = find_mismatches(machine.device, kernel);
+  for (const std::string& mismatch : *kernel.mismatches) machine.warn(mismatch);
 
   // Each launch gets a sequence of its own, so that a kernel launched in a loop meets many orders.
   Grid grid{machine, kernel, shape, Random(Random(machine.seed).below(UINT64_MAX) ^ ++machine.launches << 32)};

@@ -12,8 +12,8 @@ namespace heddle::simt {
 
 struct RuntimeStatus {
   const Device& device;
-  int ptx_architecture;  // zero if the program has no PTX
-  const std::vector<std::string>& warnings;
+  int ptx_architecture;                // zero if the program has no PTX
+  std::vector<std::string>& warnings;  // since it was last cleared, each once
 };
 
 // The library defines these two. The first is called once, when the runtime starts; the second before a fault ends the

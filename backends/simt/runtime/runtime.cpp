@@ -121,9 +121,9 @@ int Runtime::ptx_architecture() const {
 }
 
 void Runtime::warn(const std::string& text) {
-  if (warnings.size() > most_warnings || !warned_.insert(text).second) return;
+  if (warnings.size() > most_warnings || std::find(warnings.begin(), warnings.end(), text) != warnings.end()) return;
   warnings.push_back(warnings.size() < most_warnings ? text : "further warnings are not shown");
-  say("warning: ", warnings.back());
+  if (printed_.insert(warnings.back()).second) say("warning: ", warnings.back());
 }
 
 void Runtime::show_progress(const LaunchEvent& launch, std::uint64_t blocks_done) {

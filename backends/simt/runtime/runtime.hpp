@@ -117,7 +117,7 @@ class Runtime {
   void show_progress(const LaunchEvent& launch, std::uint64_t blocks_done);
 
   bool started_ = false;
-  std::set<std::string> warned_;
+  std::set<std::string> printed_;
   std::chrono::seconds progress_interval_{};
   std::chrono::steady_clock::time_point last_progress_;
 };

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 #include <pthread.h>
@@ -103,6 +104,7 @@ extern "C" [[gnu::visibility("default")]] const char* heddle_simt_take_counts() 
   with_runtime([](const RuntimeStatus& status) {
     collection->taken = counts_as_json(status);
     collection->counter = Counter();
+    status.warnings.clear();
   });
   return collection->taken.c_str();
 }

@@ -7,8 +7,7 @@ add_executable(heddle_simt_ptx_tests
 target_link_libraries(heddle_simt_ptx_tests PRIVATE heddle_internal heddle_catch_main heddle_simt_executor heddle_simt_observers)
 # Optimizing would take longer than it saves, and could move the host's arithmetic across a change of rounding mode.
 target_compile_options(heddle_simt_ptx_tests PRIVATE -O0 -ffp-contract=off)
-# Catch2's header takes longer to read than any of these files.
-set_target_properties(heddle_simt_ptx_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 4)
+heddle_compile_together(heddle_simt_ptx_tests 4)
 add_test(NAME simt.ptx COMMAND heddle_simt_ptx_tests)
 
 find_program(HEDDLE_NVCC nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin
@@ -26,8 +25,9 @@ set(obstacle "")
 if(NOT HEDDLE_NVCC)
   set(obstacle "nvcc was not found")
 else()
-  # Preprocessing is enough to learn that nvcc is too old for the architecture, or the host compiler too new for nvcc.
-  execute_process(COMMAND ${nvcc} -arch=sm_${HEDDLE_SIMT_TEST_ARCHITECTURE} -E ${sources}/linked_part.cu
+  # Preprocessing is enough to learn that the toolkit lacks the architecture or CUB, or refuses the host compiler.
+  execute_process(COMMAND ${nvcc} -arch=sm_${HEDDLE_SIMT_TEST_ARCHITECTURE} -include cub/version.cuh
+                          -E ${sources}/linked_part.cu
                   RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE complaint)
   if(failed)
     string(REGEX REPLACE "[\n;]+" " " obstacle "${HEDDLE_NVCC} does not work here: ${complaint}")
@@ -85,7 +85,7 @@ add_custom_target(heddle_simt_test_programs DEPENDS ${programs})
 
 add_executable(heddle_simt_program_tests programs_test.cpp)
 target_link_libraries(heddle_simt_program_tests PRIVATE heddle_internal heddle_catch_main heddle_simt_inspect nlohmann_json::nlohmann_json)
-target_compile_options(heddle_simt_program_tests PRIVATE -O0)
+heddle_compile_quickly(heddle_simt_program_tests)
 target_compile_definitions(heddle_simt_program_tests PRIVATE
   HEDDLE_SIMT_LIBRARY="$<TARGET_FILE:heddle_simt>" HEDDLE_SIMT_PROGRAMS="${built}" HEDDLE_SIMT_SOURCES="${sources}"
   HEDDLE_SIMT_TEST_ARCHITECTURE=${HEDDLE_SIMT_TEST_ARCHITECTURE})

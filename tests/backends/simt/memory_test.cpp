@@ -128,6 +128,13 @@ TEST_CASE("fresh memory may be read and copied, but not relied on") {
       "never written"));
 }
 
+TEST_CASE("a branch on fresh shared memory draws one warning") {
+  Rig rig;
+  rig.run(".shared .u32 flag; ld.shared.u32 %r1, [flag]; setp.eq.u32 %p0, %r1, 0; @%p0 exit;", 64);
+  REQUIRE(rig.warnings.size() == 1);
+  CHECK(mentions(rig.warnings[0], "decides a branch"));
+}
+
 TEST_CASE("a program may itself store the pattern that marks fresh memory") {
   const std::string use = "ld.u32 %r1, [%fresh+4]; add.u32 %out, %r1, 1;";
   for (const std::string& store : {concatenate("st.u32 [%fresh+4], ", fresh_word, ";"),

@@ -192,7 +192,9 @@ TEST_CASE("a program can label launches, pause counting and take the counts") {
   REQUIRE(first["kernels"].size() == 1);
   CHECK(first["kernels"][0]["name"] == "a \"label\" \uFFFD");
   CHECK(first["kernels"][0]["launches"] == 2);
+  CHECK(mentions(first["warnings"].at(0), "a launch without threads"));
   CHECK(second["kernels"].empty());
+  CHECK(second["warnings"].empty());
   CHECK(outcome.counts.empty());
 }
 

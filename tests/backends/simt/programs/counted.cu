@@ -28,7 +28,9 @@ __global__ void two_ways(unsigned* out, int mask, int steps) {
 // Each strided launch is 8 warps, of one load and one store.
 void patterns() {
   float *in = zeros<float>(256 * 8), *out = zeros<float>(256 * 8);
-  for (const auto& [name, stride] : {std::pair{"coalesced", 1}, {"scattered", 8}, {"broadcast", 0}, {"coalesced", 1}}) {
+  const std::pair<const char*, int> strides[] = {
+      {"coalesced", 1}, {"scattered", 8}, {"broadcast", 0}, {"coalesced", 1}};
+  for (const auto& [name, stride] : strides) {
     label(name);
     strided<<<2, 128>>>(in, out, stride);
   }
@@ -53,6 +55,7 @@ void steering() {
     label("a \"label\" \xff");
     strided<<<1, 32>>>(values, values, 1);
   }
+  strided<<<0, 32>>>(values, values, 1);
   std::puts(take_counts());
   std::puts(take_counts());
 }
