@@ -39,7 +39,8 @@ uint64_t finish(const Instruction& self, double value) {
 uint64_t integer_to_real(const Instruction& self, const uint64_t* in) {
   const uint64_t value = extend(in[0], self.source_type);
   const bool negative = self.source_type.is_signed() && value >> 63 != 0;
-  if (self.type.bytes == 8) {
+  // Clang converts an unsigned value by subtracting, which makes -0 of zero when rounding down.
+  if (self.type.bytes == 8 && value != 0) {
     const HostRounding host(rounding_of(self));
     const volatile uint64_t bits = value;
     const volatile double rounded =

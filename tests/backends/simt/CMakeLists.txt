@@ -4,7 +4,8 @@
 add_executable(heddle_simt_ptx_tests
   rig.cpp devices_test.cpp parser_test.cpp integer_test.cpp real_test.cpp memory_test.cpp divergence_test.cpp
   scheduling_test.cpp)
-target_link_libraries(heddle_simt_ptx_tests PRIVATE heddle_internal heddle_catch_main heddle_simt_executor heddle_simt_observers)
+target_link_libraries(heddle_simt_ptx_tests PRIVATE heddle_internal heddle_catch_main heddle_simt_executor
+                      heddle_simt_inspect heddle_simt_observers)
 # Optimizing would take longer than it saves, and could move the host's arithmetic across a change of rounding mode.
 target_compile_options(heddle_simt_ptx_tests PRIVATE -O0 -ffp-contract=off)
 heddle_compile_together(heddle_simt_ptx_tests 4)

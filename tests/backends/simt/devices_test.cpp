@@ -1,6 +1,7 @@
-// The descriptions of devices, and occupancy on cases worked out from their limits.
+// The descriptions of devices, occupancy on cases worked out from their limits, and the PTX that each is given.
 #include "heddle/backends/devices.hpp"
 
+#include "heddle/backends/simt/binary/fat_binary.hpp"
 #include "heddle/tests/catch.hpp"
 
 namespace heddle {
@@ -22,6 +23,15 @@ TEST_CASE("the scarcest resource decides occupancy") {
   CHECK(resident_blocks(v100, 64, 32, 32 * 1024 + 1) == 2);
   CHECK(resident_blocks(*find_device("h100"), 64, 32, 57 * 1024) == 3);  // four, but for the reserved kilobyte
   CHECK(resident_blocks(v100, 1025, 16, 0) == 0);
+}
+
+TEST_CASE("a device gets the newest readable PTX that it could run, or else the oldest") {
+  const std::vector<simt::DeviceImage> images{
+      {false, false, 35, ""}, {true, false, 80, ""}, {true, false, 60, ""}, {true, true, 70, ""}};
+  CHECK(simt::choose_ptx(images, 90)->architecture == 80);
+  CHECK(simt::choose_ptx(images, 70)->architecture == 60);
+  CHECK(simt::choose_ptx(images, 35)->architecture == 60);
+  CHECK(simt::choose_ptx({images[0]}, 35) == nullptr);
 }
 
 }  // namespace heddle

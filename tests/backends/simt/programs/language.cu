@@ -236,6 +236,25 @@ void device_heap() {
   EXPECT(download(results, 3) == std::vector<int>{100, 101, 102});
 }
 
+__global__ void number_threads(unsigned* numbers) {
+  const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  unsigned lane = 0;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  numbers[block * blockDim.x * blockDim.y * blockDim.z + thread] = 100 * block + lane;
+}
+
+void three_dimensions() {
+  for (const dim3 block : {dim3(5, 3, 7), dim3(40, 2, 2)}) {
+    const unsigned size = block.x * block.y * block.z;
+    unsigned* numbers = allocate<unsigned>(24 * size);
+    number_threads<<<dim3(2, 3, 4), block>>>(numbers);
+    const std::vector<unsigned> found = download(numbers, 24 * size);
+    for (unsigned index = 0; index < found.size(); ++index)
+      EXPECT(found[index] == index / size * 100 + index % size % 32);
+  }
+}
+
 __global__ void print_formats() {
   printf("%d|%5.2f|%s|%c|%lld|%#x|%-4u|%e|%%|%.2s|%*d\n", -1 - static_cast<int>(threadIdx.x), 3.14159F, "text", 'c',
          -(1LL << 40), 255, 7U, 1e-3, "abc", 3, 5);
@@ -251,5 +270,5 @@ int main(int count, char** arguments) {
   return run_case(count, arguments,
                   {CASE(math_library), CASE(recursion), CASE(virtual_calls), CASE(wide_integers),
                    CASE(generic_pointers), CASE(vector_accesses), CASE(cooperative_groups_in_a_block),
-                   CASE(grid_barrier), CASE(device_heap), CASE(printing)});
+                   CASE(grid_barrier), CASE(device_heap), CASE(three_dimensions), CASE(printing)});
 }
