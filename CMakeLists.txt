@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(Heddle VERSION 0.1.0 DESCRIPTION "Irregular kernels, written once on Kokkos" LANGUAGES CXX)
 
 include(CMakeDependentOption)
-option(HEDDLE_BUILD_READERS "Build the file readers and writers (needs libarchive and fast_float)" ${PROJECT_IS_TOP_LEVEL})
+option(HEDDLE_BUILD_READERS "Build the file readers and writers (needs libarchive, zlib and fast_float)" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(HEDDLE_BUILD_COMMAND "Build the heddle command (needs CLI11, fmt and nlohmann-json)"
                        ${PROJECT_IS_TOP_LEVEL} HEDDLE_BUILD_READERS OFF)
 cmake_dependent_option(HEDDLE_BUILD_BENCH "Build the benchmarks, with the peers that are found" OFF HEDDLE_BUILD_COMMAND OFF)

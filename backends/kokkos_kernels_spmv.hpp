@@ -7,6 +7,7 @@
 #include <KokkosSparse_spmv.hpp>
 
 #include "heddle/backends/memory.hpp"
+#include "heddle/backends/spaces.hpp"
 
 namespace heddle::detail {
 
@@ -32,8 +33,11 @@ class KokkosKernelsSpmv {
 #if HEDDLE_HAS_SPMV_HANDLE
     KokkosSparse::spmv(space, &handle_, "N", alpha, matrix_, input, beta, output);
 #else
-    // These releases run on the default instance. On a GPU that is the legacy stream, which orders itself with others.
+    // These releases run on the default instance only, so work on another stream must wait on both sides.
+    const bool elsewhere = stream_of(space) != stream_of(Space());
+    if (elsewhere) fence(space, "heddle::spmv::kokkos_kernels");
     KokkosSparse::spmv("N", alpha, matrix_, input, beta, output);
+    if (elsewhere) fence(Space(), "heddle::spmv::kokkos_kernels");
 #endif
   }
 

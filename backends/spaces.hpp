@@ -30,4 +30,12 @@ namespace heddle::detail {
 template <class Space>
 constexpr bool is_gpu = !Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
 
+/// A GPU instance's stream, for a vendor's library; null on a CPU.
+template <class Space>
+void* stream_of([[maybe_unused]] const Space& space) {
+  void* stream = nullptr;
+  if constexpr (is_gpu<Space>) stream = space.cuda_stream();
+  return stream;
+}
+
 }  // namespace heddle::detail

@@ -11,7 +11,6 @@
 namespace heddle {
 
 struct Traits {
-  std::string device;                ///< the processor's name
   bool gpu = false;                  ///< whether work goes to many warps in small pieces, or to few threads in large
   int lanes = 1;                     ///< rows that advance in step: SIMD lanes, or the threads of a warp
   int workers = 1;                   ///< threads of a CPU, or warps that a GPU keeps resident
@@ -31,23 +30,26 @@ template <class Space>
 Traits traits_of(const Space& space) {
   const detail::HostProcessor& processor = detail::host_processor();
   const int threads = space.concurrency();
-  // Threads are taken to be spread over the machine, so each brings a last-level cache until all are in use.
-  const auto caches = static_cast<std::size_t>(std::min(threads, processor.last_caches));
-  return {processor.name,
-          false,
-          detail::lanes_of<Space>,
-          threads,
-          processor.core_cache_bytes,
-          caches * processor.last_cache_bytes};
+  // Threads are taken to be packed, as a batch job's are. If they are spread, a plan merely uses less cache than it
+  // has.
+  const auto caches =
+      static_cast<std::size_t>(std::min((threads - 1) / processor.last_cache_sharers + 1, processor.last_caches));
+  return {false, detail::lanes_of<Space>, threads, processor.core_cache_bytes, caches * processor.last_cache_bytes};
+}
+
+template <class Space>
+std::string device_name_of(const Space&) {
+  return detail::host_processor().name;
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
+inline std::string device_name_of(const Kokkos::Cuda& space) { return space.cuda_device_prop().name; }
+
 inline Traits traits_of(const Kokkos::Cuda& space) {
   constexpr int lanes = detail::lanes_of<Kokkos::Cuda>;
   const cudaDeviceProp& device = space.cuda_device_prop();
   const auto cache = static_cast<std::size_t>(device.l2CacheSize);
-  return {device.name, true, lanes, device.multiProcessorCount * device.maxThreadsPerMultiProcessor / lanes,
-          cache,       cache};
+  return {true, lanes, device.multiProcessorCount * device.maxThreadsPerMultiProcessor / lanes, cache, cache};
 }
 #endif
 

@@ -22,7 +22,8 @@ endif()
 
 if(HEDDLE_BUILD_READERS)
   find_package(LibArchive REQUIRED)
-  find_path(HEDDLE_FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
+  find_package(ZLIB REQUIRED)
+  find_path(FastFloat_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 endif()
 
 if(HEDDLE_BUILD_COMMAND)

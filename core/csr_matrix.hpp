@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <string>
 #include <type_traits>
 
@@ -20,11 +21,17 @@ class CsrMatrix {
   static_assert(Kokkos::is_memory_space<MemorySpace>::value, "the first argument is a memory space");
 
  public:
-  /// Throws OperandError unless the sizes agree. A plan checks the contents.
+  /// Throws OperandError unless the sizes agree. A plan checks the contents. `owner` is kept alive with the matrix, for
+  /// views that do not own their memory.
   CsrMatrix(std::int32_t rows, std::int32_t columns, const Array<const Offset, MemorySpace>& row_offsets,
             const Array<const std::int32_t, MemorySpace>& column_indices,
-            const Array<const Scalar, MemorySpace>& values)
-      : rows_(rows), columns_(columns), row_offsets_(row_offsets), column_indices_(column_indices), values_(values) {
+            const Array<const Scalar, MemorySpace>& values, std::shared_ptr<const void> owner = {})
+      : rows_(rows),
+        columns_(columns),
+        row_offsets_(row_offsets),
+        column_indices_(column_indices),
+        values_(values),
+        owner_(std::move(owner)) {
     using std::to_string;
     if (rows < 0 || columns < 0 || rows > max_dimension || columns > max_dimension) {
       throw OperandError("a matrix cannot have " + to_string(rows) + " rows and " + to_string(columns) + " columns");
@@ -46,6 +53,11 @@ class CsrMatrix {
   const Array<const std::int32_t, MemorySpace>& column_indices() const { return column_indices_; }
   const Array<const Scalar, MemorySpace>& values() const { return values_; }
 
+  /// The same pattern with other values.
+  CsrMatrix with_values(const Array<const Scalar, MemorySpace>& values) const {
+    return {rows_, columns_, row_offsets_, column_indices_, values, owner_};
+  }
+
   /// The size of the three arrays.
   std::size_t bytes() const { return detail::bytes_of(row_offsets_, column_indices_, values_); }
 
@@ -55,6 +67,7 @@ class CsrMatrix {
   Array<const Offset, MemorySpace> row_offsets_;
   Array<const std::int32_t, MemorySpace> column_indices_;
   Array<const Scalar, MemorySpace> values_;
+  std::shared_ptr<const void> owner_;
 };
 
 /// What readers and generators return: columns rise within each row, and none is repeated.

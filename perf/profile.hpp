@@ -75,8 +75,9 @@ struct Run {
   std::string variant;
   std::string precision;
   std::uint64_t seed = 0;
-  std::string problem;      ///< the input, in words
-  std::string explanation;  ///< what the plan chose, and why
+  std::string problem;                ///< the input, in words
+  std::optional<std::string> chosen;  ///< the variant that ran, which a default picks
+  std::string explanation;            ///< what the plan chose, and why
   Platform platform;
   std::optional<std::string> declined;
   std::optional<std::string> failed;
@@ -89,10 +90,6 @@ struct Run {
   std::optional<Counts> counts;
 
   bool sound() const { return !failed && verified.value_or(true); }
-};
-
-struct Profile {
-  std::vector<Run> runs;
 };
 
 struct PeerTime {
@@ -121,6 +118,11 @@ struct BenchCase {
   double input_bytes = 0;
   std::optional<double> plan_peak_bytes;  ///< the most host memory that planning added
   std::vector<PeerTime> peers;
+};
+
+struct Profile {
+  std::vector<Run> runs;
+  std::vector<BenchCase> cases;
 };
 
 }  // namespace heddle::perf

@@ -89,14 +89,19 @@ void to_json(Json& json, const Run& run) {
   if (run.failed) json["failed"] = *run.failed;
   if (!run.mismatch.empty()) json["mismatch"] = run.mismatch;
   json["problem"] = run.problem;
+  json["chosen"] = nullable(run.chosen);
   json["explanation"] = run.explanation;
-  json["flops"] = run.flops;
-  json["bytes"] = run.bytes;
+  if (run.bytes > 0) {
+    json["flops"] = run.flops;
+    json["bytes"] = run.bytes;
+    json["basis"] = {{"flops", "modelled"}, {"bytes", "modelled"}};
+  }
+  if (run.platform.bandwidth) json["basis"]["bandwidth"] = "measured";
   json["platform"] = run.platform;
   if (const std::optional<Rates> rates = rates_of(run)) {
     json["rates"] = {
         {"gflops", rates->gflops}, {"gbps", rates->gbps}, {"bandwidth_share", nullable(rates->bandwidth_share)}};
-    json["basis"] = {{"seconds", "measured"}, {"rates", "measured"}, {"bandwidth", "measured"}};
+    json["basis"]["seconds"] = "measured";
   }
   if (run.counts) {
     json["counts"] = *run.counts;
@@ -119,6 +124,7 @@ void from_json(const Json& json, Run& run) {
   read(json, "failed", run.failed);
   read(json, "mismatch", run.mismatch);
   read(json, "problem", run.problem);
+  read(json, "chosen", run.chosen);
   read(json, "explanation", run.explanation);
   read(json, "flops", run.flops);
   read(json, "bytes", run.bytes);
@@ -128,6 +134,7 @@ void from_json(const Json& json, Run& run) {
 
 void to_json(Json& json, const Profile& profile) {
   json = {{"schema", profile_schema}, {"runs", profile.runs}};
+  if (!profile.cases.empty()) json["cases"] = profile.cases;
   for (std::size_t index = 0; index < profile.runs.size(); ++index) {
     json["runs"][index]["speedup"] = nullable(speedup_of(profile.runs[index], profile));
   }
@@ -138,6 +145,7 @@ void from_json(const Json& json, Profile& profile) {
   if (schema > profile_schema)
     throw InputError("the profile has schema " + std::to_string(schema) + ", from a newer Heddle");
   json.at("runs").get_to(profile.runs);
+  read(json, "cases", profile.cases);
 }
 
 void to_json(Json& json, const BenchCase& bench_case) {
@@ -157,8 +165,11 @@ void to_json(Json& json, const BenchCase& bench_case) {
           {"bytes", bench_case.bytes},
           {"input_bytes", bench_case.input_bytes},
           {"platform", bench_case.platform},
-          {"peer_details", bench_case.peers}};
-  for (const PeerTime& peer : bench_case.peers) json["peers"][peer.name] = peer.seconds.median;
+          {"peer_details", bench_case.peers},
+          {"basis", {{"seconds", "measured"}, {"bytes", "modelled"}}}};
+  for (const PeerTime& peer : bench_case.peers) {
+    if (peer.verified) json["peers"][peer.name] = peer.seconds.median;
+  }
 }
 
 void from_json(const Json& json, BenchCase& bench_case) {

@@ -17,12 +17,12 @@ struct StripKernel {
   const std::int32_t* rows;
   const std::int64_t* offsets;
   RowProducts<Space, Scalar> products;
-  int group;
+  int group_bits;
   Operands<Scalar> operands;
 
   KOKKOS_INLINE_FUNCTION void operator()(int chunk, const Warp<Space>& warp) const {
     const Operands<Scalar> own = operands;
-    products.each(warp, offsets, chunks.at<Space>(chunk), chunks.at<Space>(chunk + 1), group,
+    products.each(warp, offsets, chunks.at<Space>(chunk), chunks.at<Space>(chunk + 1), group_bits,
                   [&](std::int64_t index, Scalar sum) { own.y[rows[index]] += own.alpha * sum; });
   }
 };
@@ -115,16 +115,18 @@ class Blocked final : public SpmvFormat<Space, Scalar> {
       const std::int64_t first = layout_.start(strip).row;
       const std::int64_t count = layout_.start(strip + 1).row - first;
       const auto work_before = [&](std::int64_t index) { return offsets[first + index] - offsets[first] + index; };
-      const int group = group_for<Space>(work_before(count) - count, count);
+      const int group_bits = group_bits_for<Space>(work_before(count) - count, count);
       strips_.push_back(
-          {first, group, Chunks::balanced(planning.traits, count, Warp<Space>::size / group, work_before)});
+          {first, group_bits, Chunks::balanced(planning.traits, count, Warp<Space>::size >> group_bits, work_before)});
     }
     rows_ = to_device(space, rows);
     offsets_ = to_device(space, offsets);
     columns_ = to_device(space, columns);
   }
 
-  void load_values(const Space& space, const Planning& planning, const Array<const Scalar, Space>& values) override {
+  void load_values(const Space& space, const LazyPlanning& get_planning,
+                   const Array<const Scalar, Space>& values) override {
+    const Planning planning = get_planning();
     values_ = {};
     const HostArray<const Scalar> source = to_host(space, values);
     const auto arranged = allocate<Scalar>("heddle::spmv::csr_blocked::values", source.size());
@@ -142,7 +144,7 @@ class Blocked final : public SpmvFormat<Space, Scalar> {
                                                rows_.data() + strip.first,
                                                offsets_.data() + strip.first,
                                                {columns_.data(), values_.data(), operands.x},
-                                               strip.group,
+                                               strip.group_bits,
                                                operands});
     }
   }
@@ -159,7 +161,7 @@ class Blocked final : public SpmvFormat<Space, Scalar> {
  private:
   struct Strip {
     std::int64_t first;  // in rows_ and offsets_
-    int group;
+    int group_bits;
     Chunks chunks;
   };
 

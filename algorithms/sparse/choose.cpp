@@ -34,7 +34,8 @@ double scattered_share(const Planning& planning, std::size_t scalar_bytes) {
       misses += !foreseen && at >= length / 2 ? 1 : 0;
     }
   }
-  return length < 2 ? 0 : static_cast<double>(misses) / static_cast<double>(stretches * (length - length / 2));
+  const std::int64_t counted = stretches * (length - length / 2);
+  return length < 2 ? 0 : static_cast<double>(misses) / static_cast<double>(counted);
 }
 
 }  // namespace

@@ -32,12 +32,12 @@ struct LanesPerRow {
   ChunkBounds chunks;
   const Offset* offsets;
   RowProducts<Space, Scalar> products;
-  int group;
+  int group_bits;
   Operands<Scalar> operands;
 
   KOKKOS_INLINE_FUNCTION void operator()(int chunk, const Warp<Space>& warp) const {
     const Operands<Scalar> own = operands;
-    products.each(warp, offsets, chunks.at<Space>(chunk), chunks.at<Space>(chunk + 1), group,
+    products.each(warp, offsets, chunks.at<Space>(chunk), chunks.at<Space>(chunk + 1), group_bits,
                   [&](std::int64_t row, Scalar sum) { own.finish(row, sum); });
   }
 };
@@ -52,10 +52,10 @@ class Csr final : public SpmvFormat<Space, Scalar> {
         columns_(matrix.column_indices()),
         values_(matrix.values()),
         lanes_per_row_(lanes_per_row),
-        group_(lanes_per_row ? group_for<Space>(matrix.entries(), matrix.rows()) : 1),
-        chunks_(traits, matrix.rows(), Warp<Space>::size / group_, matrix.entries() + matrix.rows()) {}
+        group_bits_(lanes_per_row ? group_bits_for<Space>(matrix.entries(), matrix.rows()) : 0),
+        chunks_(traits, matrix.rows(), Warp<Space>::size >> group_bits_, matrix.entries() + matrix.rows()) {}
 
-  void load_values(const Space&, const Planning&, const Array<const Scalar, Space>& values) override {
+  void load_values(const Space&, const LazyPlanning&, const Array<const Scalar, Space>& values) override {
     values_ = values;
   }
 
@@ -64,7 +64,7 @@ class Csr final : public SpmvFormat<Space, Scalar> {
       for_each_warp(
           space, chunks_.count(),
           LanesPerRow<Space, Scalar, Offset>{
-              chunks_.bounds(), offsets_.data(), {columns_.data(), values_.data(), operands.x}, group_, operands});
+              chunks_.bounds(), offsets_.data(), {columns_.data(), values_.data(), operands.x}, group_bits_, operands});
     } else {
       for_each_warp(space, chunks_.count(),
                     ThreadPerRow<Space, Scalar, Offset>{chunks_.bounds(), offsets_.data(), columns_.data(),
@@ -75,7 +75,7 @@ class Csr final : public SpmvFormat<Space, Scalar> {
   std::size_t bytes() const override { return bytes_of(offsets_, columns_, values_); }
 
   std::string describe() const override {
-    return lanes_per_row_ ? "CSR with " + std::to_string(group_ * Pack<Space, Scalar>::width) + " lanes a row"
+    return lanes_per_row_ ? "CSR with " + std::to_string(Pack<Space, Scalar>::width << group_bits_) + " lanes a row"
                           : "CSR with a thread a row";
   }
 
@@ -84,7 +84,7 @@ class Csr final : public SpmvFormat<Space, Scalar> {
   Array<const std::int32_t, Space> columns_;
   Array<const Scalar, Space> values_;
   bool lanes_per_row_;
-  int group_;
+  int group_bits_;
   Chunks chunks_;
 };
 

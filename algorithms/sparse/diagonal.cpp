@@ -106,7 +106,9 @@ class Diagonals final : public SpmvFormat<Space, Scalar> {
         has_holes_(to_device(space, layout_.has_holes)),
         masks_(to_device(space, layout_.masks)) {}
 
-  void load_values(const Space& space, const Planning& planning, const Array<const Scalar, Space>& values) override {
+  void load_values(const Space& space, const LazyPlanning& get_planning,
+                   const Array<const Scalar, Space>& values) override {
+    const Planning planning = get_planning();
     values_ = {};
     const HostArray<const Scalar> source = to_host(space, values);
     const DiagonalValues<Scalar> stored(planning, layout_, source.data());
@@ -130,7 +132,7 @@ class Diagonals final : public SpmvFormat<Space, Scalar> {
   }
 
   std::string describe() const override {
-    const std::string diagonals = "diagonals without column numbers: " + std::to_string(diagonals_.size());
+    std::string diagonals = "diagonals without column numbers: " + std::to_string(diagonals_.size());
     if (form_ == Form::constant) return diagonals + ", each with one value";
     if (form_ == Form::general) return diagonals;
     return diagonals + ", of which symmetry leaves " + std::to_string((diagonals_.size() + 1) / 2) + " to store";

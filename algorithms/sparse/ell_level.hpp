@@ -91,7 +91,7 @@ class EllLevel {
   template <class T>
   HostArray<T> arrange(const char* label, const Planning& planning, const T* source, T padding) const {
     const Pattern& pattern = planning.pattern;
-    const HostArray<T> arranged = allocate<T>(label, groups_ * lanes * shape_.width);
+    HostArray<T> arranged = allocate<T>(label, groups_ * lanes * shape_.width);
     const int tasks = planning.tasks();
     planning.threads.run(label, tasks, [&](int task) {
       for (std::int64_t index = groups_ * task / tasks * lanes; index < groups_ * (task + 1) / tasks * lanes; ++index) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -22,6 +23,8 @@ struct Planning {
 
   int tasks() const { return threads.tasks_for(pattern.work()); }
 };
+
+using LazyPlanning = std::function<Planning()>;
 
 template <class Scalar>
 struct Operands {
@@ -73,8 +76,9 @@ class SpmvFormat {
   SpmvFormat& operator=(const SpmvFormat&) = delete;
   virtual ~SpmvFormat() = default;
 
-  /// Takes the matrix's values, in CSR order. It is called before the first product.
-  virtual void load_values(const Space& space, const Planning& planning, const Values& values) = 0;
+  /// Takes the matrix's values, in CSR order. It is called before the first product. Only a format that converts them
+  /// asks for the planning, which on a GPU fetches the pattern.
+  virtual void load_values(const Space& space, const LazyPlanning& get_planning, const Values& values) = 0;
   virtual void multiply(const Space& space, const Operands<Scalar>& operands) const = 0;
   /// The bytes that a product moves, beyond one read of x and one write of y.
   virtual std::size_t bytes() const = 0;

@@ -66,7 +66,9 @@ class Hybrid final : public SpmvFormat<Space, Scalar> {
     for (EllShape& shape : shapes) levels_.emplace_back(space, planning, std::move(shape));
   }
 
-  void load_values(const Space& space, const Planning& planning, const Array<const Scalar, Space>& values) override {
+  void load_values(const Space& space, const LazyPlanning& get_planning,
+                   const Array<const Scalar, Space>& values) override {
+    const Planning planning = get_planning();
     const HostArray<const Scalar> on_host = to_host(space, values);
     for (auto& level : levels_) level.load_values(space, planning, on_host.data());
     tail_.load_values(space, planning, on_host.data());

@@ -10,8 +10,8 @@ class KokkosKernels final : public SpmvFormat<Space, Scalar> {
  public:
   explicit KokkosKernels(const MatrixOn<Space, Scalar, Offset>& matrix) : matrix_(matrix) {}
 
-  void load_values(const Space&, const Planning&, const Array<const Scalar, Space>& values) override {
-    matrix_ = {matrix_.rows(), matrix_.columns(), matrix_.row_offsets(), matrix_.column_indices(), values};
+  void load_values(const Space&, const LazyPlanning&, const Array<const Scalar, Space>& values) override {
+    matrix_ = matrix_.with_values(values);
     product_ = std::make_unique<Product>(matrix_.rows(), matrix_.columns(), values.size(), matrix_.row_offsets().data(),
                                          matrix_.column_indices().data(), values.data(), 0);
   }

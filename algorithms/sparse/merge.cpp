@@ -37,8 +37,9 @@ struct MergeKernel {
       ++first;
     }
     const Operands<Scalar> own = operands;
-    const int group = group_for<Space>(offsets[to.row] - offsets[first], to.row - first);
-    products.each(warp, offsets, first, to.row, group, [&](std::int64_t row, Scalar sum) { own.finish(row, sum); });
+    const int group_bits = group_bits_for<Space>(offsets[to.row] - offsets[first], to.row - first);
+    products.each(warp, offsets, first, to.row, group_bits,
+                  [&](std::int64_t row, Scalar sum) { own.finish(row, sum); });
     if (to.slot >= 0) leave(warp, to.slot - 1, offsets[to.row], to.entry);
   }
 
@@ -87,7 +88,7 @@ class Merge final : public SpmvFormat<Space, Scalar> {
         cuts_(to_device(space, to_array("heddle::spmv::merge::cuts", path.cuts))),
         splits_(space, traits, path.splits, path.slots) {}
 
-  void load_values(const Space&, const Planning&, const Array<const Scalar, Space>& values) override {
+  void load_values(const Space&, const LazyPlanning&, const Array<const Scalar, Space>& values) override {
     values_ = values;
   }
 

@@ -8,12 +8,13 @@
 
 namespace heddle::detail {
 
-/// The threads to put on each row, a power of two, so that each has about two of an average row's entries.
+/// The threads to put on each row, as a power of two, so that each has two to four of an average row's entries. With
+/// half as many entries each, simt counts a third more instructions.
 template <class Space>
-KOKKOS_INLINE_FUNCTION int group_for(std::int64_t entries, std::int64_t rows) {
-  int group = 1;
-  while (group < Warp<Space>::size && 2 * group * rows < entries) group *= 2;
-  return group;
+KOKKOS_INLINE_FUNCTION int group_bits_for(std::int64_t entries, std::int64_t rows) {
+  int bits = 0;
+  while ((1 << bits) < Warp<Space>::size && (4 * rows << bits) < entries) ++bits;
+  return bits;
 }
 
 template <class Space, class Scalar>
@@ -47,11 +48,12 @@ struct RowProducts {
   /// Calls finish(row, sum) once for each row in [first, last).
   template <class Offset, class Finish>
   KOKKOS_FORCEINLINE_FUNCTION void each(const Warp<Space>& warp, const Offset* offsets, std::int64_t first,
-                                        std::int64_t last, int wanted_group, const Finish& finish) const {
-    const int group = Warp<Space>::size == 1 ? 1 : wanted_group;
+                                        std::int64_t last, int group_bits, const Finish& finish) const {
+    const int bits = Warp<Space>::size == 1 ? 0 : group_bits;
+    const int group = 1 << bits;
     const int member = warp.lane & (group - 1);
-    const int rows_at_once = Warp<Space>::size / group;
-    const int own = warp.lane / group;
+    const int rows_at_once = Warp<Space>::size >> bits;
+    const int own = warp.lane >> bits;
     for (std::int64_t base = first; base < last; base += rows_at_once) {
       const std::int64_t row = base + own;
       const Scalar sum = warp.sum(row < last ? share(offsets[row], offsets[row + 1], member, group) : Scalar(0), group);

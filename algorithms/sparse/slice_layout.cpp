@@ -142,7 +142,8 @@ template <int lanes>
 std::vector<SliceBatch> slice_rows(const Planning& planning) {
   const Pattern& pattern = planning.pattern;
   const int tasks = planning.traits.gpu ? planning.tasks() : threads_for(planning.traits, pattern.work());
-  const std::vector<std::int64_t> bounds = pattern.split(tasks, lanes);
+  // Windows start where a task does, and a GPU's results must not depend on how many threads planned for it.
+  const std::vector<std::int64_t> bounds = pattern.split(tasks, planning.traits.gpu ? window_rows : lanes);
   std::vector<SliceBatch> batches(bounds.size() - 1);
   planning.threads.run("heddle::spmv::sliced::plan", static_cast<int>(batches.size()), [&](int task) {
     SliceBatch own;  // neighbours in the vector would share cache lines

@@ -172,7 +172,9 @@ class Sliced final : public SpmvFormat<Space, Scalar> {
     chunks_.prefer(layout_.seams, work_before());
   }
 
-  void load_values(const Space& space, const Planning& planning, const Array<const Scalar, Space>& values) override {
+  void load_values(const Space& space, const LazyPlanning& get_planning,
+                   const Array<const Scalar, Space>& values) override {
+    const Planning planning = get_planning();
     const int tasks = planning.tasks();
     const std::vector<std::int64_t> bounds = balanced_bounds(layout_.slices.size(), tasks, work_before());
     values_.load(space, planning, values, layout_.steps * lanes, [&](auto* out, const auto& encode) {

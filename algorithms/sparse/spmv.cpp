@@ -24,7 +24,7 @@ Planning planning_for(const Space& space, const Matrix& matrix, const SpmvOption
     traits.cache_bytes = options.cache_bytes;
     traits.near_cache_bytes = std::min(traits.near_cache_bytes, options.cache_bytes);
   }
-  return {std::move(traits), HostThreads(space),
+  return {traits, HostThreads(space),
           Pattern(matrix.rows(), matrix.columns(), to_host(space, matrix.row_offsets()),
                   to_host(space, matrix.column_indices())),
           options};
@@ -74,7 +74,8 @@ struct Planner {
 
   FormatPointer<Space, Scalar> build(Choice& choice) const {
     FormatPointer<Space, Scalar> format = analyse(choice);
-    format->load_values(space, planning, matrix.values());
+    format->load_values(
+        space, [this] { return planning; }, matrix.values());
     return format;
   }
 
@@ -191,11 +192,12 @@ void SpmvPlan<Space, Scalar, Offset>::apply(const Space& space, Scalar alpha, co
 template <class Space, class Scalar, class Offset>
 void SpmvPlan<Space, Scalar, Offset>::update_values(const Space& space, const Input& values) {
   const detail::ScopedRegion region("heddle::spmv::update_values");
-  const Matrix updated(matrix_.rows(), matrix_.columns(), matrix_.row_offsets(), matrix_.column_indices(), values);
-  const detail::Planning planning = detail::planning_for(space, updated, options_);
+  const Matrix updated = matrix_.with_values(values);
+
   // The old values are freed first, so a failure must leave the plan empty rather than wrong.
   auto loading = std::move(format_);
-  detail::present(loading).load_values(space, planning, values);
+  detail::present(loading).load_values(
+      space, [&] { return detail::planning_for(space, updated, options_); }, values);
   format_ = std::move(loading);
   matrix_ = updated;
 }
@@ -208,7 +210,8 @@ std::string SpmvPlan<Space, Scalar, Offset>::explanation() const {
 
 template <class Space, class Scalar, class Offset>
 std::size_t SpmvPlan<Space, Scalar, Offset>::bytes_moved() const {
-  return detail::present(format_).bytes() + (std::size_t{0} + matrix_.rows() + matrix_.columns()) * sizeof(Scalar);
+  return detail::present(format_).bytes() +
+         (matrix_.rows() + std::min<std::size_t>(matrix_.columns(), matrix_.entries())) * sizeof(Scalar);
 }
 
 template <class Space, class Scalar, class Offset>

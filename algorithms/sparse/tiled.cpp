@@ -192,7 +192,9 @@ class Tiled final : public SpmvFormat<Space, Scalar> {
     positions_ = to_device(space, positions);
   }
 
-  void load_values(const Space& space, const Planning& planning, const Array<const Scalar, Space>& values) override {
+  void load_values(const Space& space, const LazyPlanning& get_planning,
+                   const Array<const Scalar, Space>& values) override {
+    const Planning planning = get_planning();
     values_.load(space, planning, values, values.size(), [&](auto* out, const auto& encode) {
       layout_.arrange(planning, out, [&](std::uint32_t, std::int64_t at) { return encode(at); });
     });

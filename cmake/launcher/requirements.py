@@ -46,6 +46,7 @@ BUILD_TOOLS = (Tool("cmake", "cmake", "cmake"), Tool("ninja", "ninja-build", "ni
 LIBRARIES = (
     Library("LibArchive", "libarchive-dev", "libarchive", header="archive.h"),
     Library("FastFloat", "libfast-float-dev", "fast_float", header="fast_float/fast_float.h"),
+    Library("ZLIB", "zlib1g-dev", "zlib", header="zlib.h"),
     Library("CLI11", "libcli11-dev", "cli11"),
     Library("fmt", "libfmt-dev", "fmt"),
     Library("nlohmann_json", "nlohmann-json3-dev", "nlohmann_json"),

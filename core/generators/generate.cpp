@@ -138,7 +138,7 @@ HostMatrix generate_matrix(const std::string& spec, std::uint64_t seed) {
     const std::string& part = parts[index];
     const auto [stop, error] = std::from_chars(part.data(), part.data() + part.size(), numbers[index - 1]);
     if (error != std::errc() || stop != part.data() + part.size() || numbers[index - 1] < 1) {
-      throw InputError(spec, "'" + part + "' is not a whole number from 1 to 2147483647; " + usage);
+      throw InputError(spec, ("'" + part + "' is not a whole number from 1 to 2147483647; ").append(usage));
     }
   }
   const Size size = generator->size(numbers);

@@ -1,6 +1,6 @@
 // Reads numbers from lines of text. Fields are parted by spaces, tabs, commas or semicolons, and may be quoted. Lines
-// end in LF, CR LF or CR. % and # start a comment. The text must end with a line end, so that no scan needs a bounds
-// check.
+// end in LF, CR LF or CR. A field that starts with % or # is a comment. The text must end with a line end, so that no
+// scan needs a bounds check.
 #pragma once
 
 #include <cmath>
@@ -91,7 +91,7 @@ class Fields {
   static bool ends_line(char c) { return c == '\n' || c == '\r'; }
   static bool starts_comment(char c) { return c == '%' || c == '#'; }
   static bool is_separator(char c) { return c == ' ' || c == '\t' || c == ',' || c == ';' || c == '"'; }
-  static bool ends_field(char c) { return is_separator(c) || ends_line(c) || starts_comment(c); }
+  static bool ends_field(char c) { return is_separator(c) || ends_line(c); }
 
   std::int64_t unusual_whole(const char* what);
   bool unusual_real(double& value);

@@ -1,3 +1,5 @@
+// zlib reads the file, passing through what is not gzip, and libarchive takes it from there. libarchive has a gzip
+// reader too, but that ignores the checksum, and a flipped bit would become a wrong number.
 #include "heddle/core/io/input_file.hpp"
 
 #include <algorithm>
@@ -10,13 +12,14 @@
 #include <archive_entry.h>
 #include <strings.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "heddle/core/error.hpp"
 
 namespace heddle::detail {
 
 InputFile::InputFile(const std::string& path, const std::string& extension)
-    : path_(path), name_(path), archive_(nullptr, archive_read_free) {
+    : path_(path), name_(path), source_(nullptr, gzclose), block_(1 << 18), archive_(nullptr, archive_read_free) {
   if (access(path.c_str(), R_OK) != 0) throw InputError(path, std::strerror(errno));
   if (std::filesystem::is_directory(path)) throw InputError(path, "this is a folder, not a file");
   open();
@@ -40,21 +43,37 @@ InputFile::InputFile(const std::string& path, const std::string& extension)
     throw InputError(path, "the archive holds several " + extension + " files, such as " + candidates[0] + " and " +
                                candidates[1] + "; unpack the one that you want");
   }
+  if (!std::filesystem::is_regular_file(path))
+    throw InputError(path, "this archive must be read twice, so it cannot come from a pipe");
   open();
   while (next_member(member) && member != candidates[0]) continue;
   name_ += "(" + member + ")";
 }
 
 void InputFile::open() {
-  constexpr std::size_t block_bytes = 1 << 18;
+  source_.reset(gzopen(path_.c_str(), "rb"));
+  if (!source_) throw InputError(path_, std::strerror(errno));
   archive_.reset(archive_read_new());
   for (auto* support :
-       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-        archive_read_support_filter_zstd, archive_read_support_format_tar, archive_read_support_format_zip,
-        archive_read_support_format_empty, archive_read_support_format_raw}) {
+       {archive_read_support_filter_bzip2, archive_read_support_filter_xz, archive_read_support_filter_zstd,
+        archive_read_support_format_tar, archive_read_support_format_zip, archive_read_support_format_empty,
+        archive_read_support_format_raw}) {
     support(archive_.get());
   }
-  if (archive_read_open_filename(archive_.get(), path_.c_str(), block_bytes) != ARCHIVE_OK) fail();
+  const auto supply = [](archive*, void* self, const void** block) -> la_ssize_t {
+    *block = static_cast<InputFile*>(self)->block_.data();
+    return static_cast<InputFile*>(self)->next_block();
+  };
+  if (archive_read_open(archive_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK) fail();
+}
+
+int InputFile::next_block() {
+  const int count = gzread(source_.get(), block_.data(), static_cast<unsigned>(block_.size()));
+  int status = Z_OK;
+  const char* cause = gzerror(source_.get(), &status);
+  if (status == Z_OK) return count;
+  archive_set_error(archive_.get(), EIO, "%s", status == Z_ERRNO ? cause : "its gzip data is damaged or cut short");
+  return -1;
 }
 
 bool InputFile::next_member(std::string& member) {
@@ -74,6 +93,11 @@ std::size_t InputFile::read(char* buffer, std::size_t size) {
     if (count < 0) fail();
     empty_ = count == 0;
     filled += static_cast<std::size_t>(count);
+    // The checksum comes after an archive's last member.
+    for (int rest = 1; empty_ && rest != 0;) {
+      rest = next_block();
+      if (rest < 0) fail();
+    }
   }
   return filled;
 }

@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <vector>
 
 struct archive;
+struct gzFile_s;
 
 namespace heddle::detail {
 
@@ -15,6 +17,9 @@ class InputFile {
   /// in the SuiteSparse collection, whose other members are right-hand sides and coordinates.
   InputFile(const std::string& path, const std::string& extension);
 
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+
   /// The name for messages: the path, and the member if there is one.
   const std::string& name() const { return name_; }
 
@@ -23,11 +28,14 @@ class InputFile {
 
  private:
   void open();
+  int next_block();
   bool next_member(std::string& member);
   [[noreturn]] void fail() const;
 
   std::string path_;
   std::string name_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> source_;
+  std::vector<char> block_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   bool empty_ = false;
 };

@@ -116,9 +116,10 @@ void add_run_and_compare(CLI::App& app, Arguments& arguments, const std::optiona
 
   CLI::App& compare = *app.add_subcommand("compare", "Run a workload on several backends and variants, side by side");
   add_workload(compare, arguments, workload);
-  add_list(compare, "--backends", arguments.backends, "Default: serial, openmp, and cuda if there is a GPU")
+  add_list(compare, "--backends,--backend", arguments.backends, "Default: serial, openmp, and cuda if there is a GPU")
       ->transform(one_of(backend_names()));
-  CLI::Option* several = add_list(compare, "--variants", variants, "Default: a baseline, Kokkos Kernels' and auto");
+  CLI::Option* several =
+      add_list(compare, "--variants,--variant", variants, "Default: a baseline, Kokkos Kernels' and auto");
   if (!workload) return;
   Names or_all = workload->variants;
   or_all.emplace_back("all");

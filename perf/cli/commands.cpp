@@ -45,10 +45,15 @@ void complain(const std::string& message) { fmt::print(stderr, "heddle: {}\n", p
 
 int run_command(const Arguments& arguments, Workers& workers) {
   Request request = arguments.request;
-  if (!arguments.save.empty() && arguments.save == arguments.output)
-    throw InputError("--save and --output name the same file");
+  for (const std::string& file : files_read_by(request)) {
+    std::error_code ignored;
+    if (arguments.backends.size() > 1 && std::filesystem::is_fifo(file, ignored)) {
+      throw InputError(file, "each backend reads the input again, so it cannot come from a pipe");
+    }
+  }
   StagedFile output(arguments.output, files_read_by(request));
   StagedFile saved(arguments.save, files_read_by(request));
+  if (output.replaces_same_file_as(saved)) throw InputError("--save and --output name the same file");
   request.output = output.path();
   request.action = "run";
   Profile profile;
@@ -59,9 +64,10 @@ int run_command(const Arguments& arguments, Workers& workers) {
 
   const bool single = arguments.command == "run";
   const Run& first = profile.runs[0];
-  if (arguments.json) fmt::print("{}", to_text(single ? Json(first) : Json(profile)));
+  std::FILE* const report = output.is_standard_output() || saved.is_standard_output() ? stderr : stdout;
+  if (arguments.json) fmt::print(report, "{}", to_text(single ? Json(first) : Json(profile)));
   if (single && first.declined) throw InputError(first.variant + " is declined: " + *first.declined);
-  if (!arguments.json) fmt::print("{}", run_report(profile));
+  if (!arguments.json) fmt::print(report, "{}", run_report(profile));
   saved.save(to_text(profile));
   std::set<std::string> troubles;
   for (const Run& run : profile.runs) {
@@ -89,7 +95,7 @@ int bench_command(const Arguments& arguments, Workers& workers) {
     if (replies.failure) complain(backend + " failed: " + *replies.failure);
     sound &= !replies.failure;
   }
-  const std::string json = to_text({{"schema", profile_schema}, {"basis", "measured"}, {"cases", cases}});
+  const std::string json = to_text(Profile{{}, cases});
   if (arguments.json) fmt::print("{}", json);
   saved.save(json);
   for (const BenchCase& each : cases) {

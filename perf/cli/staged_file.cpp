@@ -3,6 +3,8 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <iostream>
+#include <utility>
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,22 +21,22 @@ StagedFile::StagedFile(const std::string& path, const std::vector<std::string>& 
   if (fs::is_directory(status) || !place_.has_filename()) throw InputError(path, "this is a folder, not a file");
   // These name a descriptor, even where a plain file is behind it.
   const bool descriptor =
-      path.rfind("/dev/std", 0) == 0 || path.rfind("/dev/fd/", 0) == 0 || path.rfind("/proc/", 0) == 0;
-  if (descriptor || (fs::exists(status) && !fs::is_regular_file(status))) return;
+      path == "-" || path.rfind("/dev/std", 0) == 0 || path.rfind("/dev/fd/", 0) == 0 || path.rfind("/proc/", 0) == 0;
+  stream_ = descriptor || (fs::exists(status) && !fs::is_regular_file(status));
   for (const std::string& input : inputs) {
-    if (fs::equivalent(place_, input, ignored))
+    if (!stream_ && fs::equivalent(place_, input, ignored))
       throw InputError(path, "this is also an input, and would be overwritten");
   }
 
   const std::string extension = place_.extension();
-  if (fs::exists(status)) place_ = fs::canonical(place_);  // a link stays a link
-  std::string name = place_.parent_path() / (".heddle-XXXXXX" + extension);
-  const bool read_only = fs::exists(status) && access(path.c_str(), W_OK) != 0;
+  if (!stream_) place_ = fs::weakly_canonical(fs::absolute(place_));  // a link stays a link
+  std::string name = (stream_ ? fs::temp_directory_path() : place_.parent_path()) / (".heddle-XXXXXX" + extension);
+  const bool read_only = !descriptor && fs::exists(status) && access(path.c_str(), W_OK) != 0;
   const int file = read_only ? -1 : mkstemps(name.data(), static_cast<int>(extension.size()));
   if (file < 0) throw InputError(path, std::string("cannot be written: ") + std::strerror(errno));
   const mode_t mask = umask(0);
   umask(mask);
-  fchmod(file, fs::exists(status) ? static_cast<mode_t>(status.permissions()) : 0666 & ~mask);
+  if (!stream_) fchmod(file, fs::exists(status) ? static_cast<mode_t>(status.permissions()) : 0666 & ~mask);
   close(file);
   staged_ = name;
 }
@@ -44,8 +46,20 @@ StagedFile::~StagedFile() {
   if (!staged_.empty()) std::filesystem::remove(staged_, ignored);
 }
 
+void StagedFile::send() {
+  std::ifstream source(staged_, std::ios::binary);
+  std::filesystem::remove(std::exchange(staged_, {}));  // before a closed pipe can end the process
+  std::ofstream other;
+  const bool standard = is_standard_output();
+  if (!standard) other.open(place_, std::ios::binary | std::ios::app);
+  std::ostream& target = standard ? std::cout : other;
+  if (source.peek() != std::ifstream::traits_type::eof()) target << source.rdbuf();
+  if (!target.flush()) throw Error(place_.string() + ": cannot be written: " + std::strerror(errno));
+}
+
 void StagedFile::commit() {
   if (staged_.empty()) return;
+  if (stream_) return send();
   std::filesystem::rename(staged_, place_);
   staged_.clear();
 }

@@ -64,8 +64,9 @@ int trace_command(const Arguments& arguments, Workers& workers) {
   StagedFile saved(arguments.save, request.inputs);
   const ScratchFolder folder;
   const bool counted = !arguments.quiet || !arguments.save.empty();
-  const std::string ending =
-      run_process(request.inputs, workers.simt_environment(device, request.seed, counted ? folder.path() : ""));
+  Environment environment = workers.simt_environment(device, request.seed, counted ? folder.path() : "");
+  if (arguments.quiet) environment["HEDDLE_SIMT_PROGRESS"] = "0";
+  const std::string ending = run_process(request.inputs, environment);
   const Profile profile = profile_from(folder.path(), request, ending);
   for (const Run& run : profile.runs) {
     if (!arguments.quiet && run.counts) fmt::print("{}", trace_report(*run.counts));

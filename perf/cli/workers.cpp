@@ -82,6 +82,8 @@ Replies Workers::ask(const std::string& part, const Request& request, int thread
   const MemoryFile answers;
   write_request(question.descriptor(), request);
   Environment environment = thread_environment(threads);
+  // Heddle asks for huge pages for its arrays; this gives them to the arrays that peers make too.
+  if (request.action == "bench") environment["GLIBC_TUNABLES"] = prepended("glibc.malloc.hugetlb=1", "GLIBC_TUNABLES");
   std::optional<ScratchFolder> counts;
   std::string worker;
   try {

@@ -84,10 +84,15 @@ Platform platform_of(const Request& request) {
   Platform platform;
   with_space(request, [&](const auto& space) {
     const Traits traits = traits_of(space);
-    platform = {traits.device,     traits.workers, traits.cache_bytes,
-                std::nullopt,      HEDDLE_VERSION, dotted_version(detail::kokkos_version),
+    platform = {device_name_of(space), traits.workers, traits.cache_bytes,
+                std::nullopt,          HEDDLE_VERSION, dotted_version(detail::kokkos_version),
                 compiler_version()};
-    if (request.measure_bandwidth && !request.emulated()) platform.bandwidth = measure_bandwidth(space, traits);
+    if (!request.measure_bandwidth || request.emulated()) return;
+    try {
+      platform.bandwidth = measure_bandwidth(space, traits);
+    } catch (const std::exception&) {
+      platform.bandwidth.reset();  // there is no room for the array, which need not stop the kernels
+    }
   });
   return platform;
 }

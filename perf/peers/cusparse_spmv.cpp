@@ -1,5 +1,5 @@
 // cuSPARSE's generic product on CSR with each of its two algorithms, a reused buffer and, where the toolkit has it,
-// preprocessing. It runs on the default stream, as Kokkos's default instance does.
+// preprocessing.
 #include <memory>
 #include <type_traits>
 
@@ -72,6 +72,7 @@ std::vector<PeerPath> cusparse_paths(const PeerOperands<Scalar>& operands) {
   cusparseHandle_t created = nullptr;
   check(cusparseCreate(&created));
   const std::shared_ptr<cusparseContext> handle(created, cusparseDestroy);
+  check(cusparseSetStream(created, static_cast<cudaStream_t>(operands.stream)));
   int number = 0;
   check(cusparseGetVersion(created, &number));
   const std::string version = std::to_string(number / 1000) + "." + std::to_string(number / 100 % 10);

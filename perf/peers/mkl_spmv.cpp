@@ -1,5 +1,5 @@
 // MKL's inspector-executor product, with a hint of many calls and after mkl_sparse_optimize. It is also tried without
-// that, and, for a symmetric matrix, told so.
+// that, as symmetric if it is, and in BSR if it consists of blocks.
 #include <memory>
 #include <type_traits>
 
@@ -16,7 +16,8 @@ void check(sparse_status_t status) {
 }
 
 template <class Scalar>
-std::function<void()> plan(const PeerOperands<Scalar>& a, sparse_matrix_type_t type, bool optimize) {
+std::function<void()> plan(const PeerOperands<Scalar>& a, sparse_matrix_type_t type, bool optimize,
+                           int block_size = 1) {
   constexpr int expected_calls = 100000;
   constexpr bool single = std::is_same_v<Scalar, float>;
   auto* offsets = const_cast<MKL_INT*>(a.offsets);
@@ -30,7 +31,12 @@ std::function<void()> plan(const PeerOperands<Scalar>& a, sparse_matrix_type_t t
     check(mkl_sparse_d_create_csr(&created, SPARSE_INDEX_BASE_ZERO, a.rows, a.columns, offsets, offsets + 1, indices,
                                   values));
   }
-  const std::shared_ptr<sparse_matrix> matrix(created, mkl_sparse_destroy);
+  std::shared_ptr<sparse_matrix> matrix(created, mkl_sparse_destroy);
+  if (block_size > 1) {
+    check(mkl_sparse_convert_bsr(matrix.get(), block_size, SPARSE_LAYOUT_ROW_MAJOR, SPARSE_OPERATION_NON_TRANSPOSE,
+                                 &created));
+    matrix.reset(created, mkl_sparse_destroy);
+  }
   const matrix_descr description{type, SPARSE_FILL_MODE_UPPER, SPARSE_DIAG_NON_UNIT};
   if (optimize) {
     check(mkl_sparse_set_mv_hint(created, SPARSE_OPERATION_NON_TRANSPOSE, description, expected_calls));
@@ -62,6 +68,10 @@ std::vector<PeerPath> mkl_paths(const PeerOperands<Scalar>& operands) {
   if (operands.symmetric) {
     paths.push_back(
         {"mkl", version, "optimized, symmetric", [=] { return plan(operands, SPARSE_MATRIX_TYPE_SYMMETRIC, true); }});
+  }
+  if (operands.block_size > 1) {
+    paths.push_back({"mkl", version, "optimized, BSR",
+                     [=] { return plan(operands, SPARSE_MATRIX_TYPE_GENERAL, true, operands.block_size); }});
   }
   return paths;
 }

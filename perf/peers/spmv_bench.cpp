@@ -49,6 +49,32 @@ bool is_symmetric(const HostMatrix& matrix) {
   return true;
 }
 
+// A test of lengths and first columns only: a near miss costs the peer some padding, and it has other paths.
+int block_size_of(const HostMatrix& matrix) {
+  const std::int64_t* offsets = matrix.row_offsets().data();
+  for (int size = 8; size > 1; --size) {
+    bool fits = matrix.rows() % size == 0 && matrix.columns() % size == 0;
+    for (std::int32_t row = 0; row < matrix.rows() && fits; ++row) {
+      const std::int64_t length = offsets[row + 1] - offsets[row];
+      fits = length % size == 0 && (length == 0 || matrix.column_indices()[offsets[row]] % size == 0) &&
+             (row % size == 0 || length == offsets[row] - offsets[row - 1]);
+    }
+    if (fits) return size;
+  }
+  return 1;
+}
+
+// The median of three, each made after the one before is gone.
+template <class Plan, class Make>
+double time_planning(Plan& plan, const Make& make) {
+  std::vector<double> seconds(3);
+  for (double& round : seconds) {
+    plan = Plan();
+    round = seconds_of(make);
+  }
+  return spread_of(seconds).median;
+}
+
 template <class Space, class Scalar>
 std::vector<PeerPath> peer_paths(const SparseProduct<Space, Scalar, std::int32_t>& product, int threads) {
   const auto& matrix = product.matrix;
@@ -61,7 +87,9 @@ std::vector<PeerPath> peer_paths(const SparseProduct<Space, Scalar, std::int32_t
                                product.x.data(),
                                product.y.data(),
                                threads,
-                               is_symmetric(product.host_matrix)};
+                               is_symmetric(product.host_matrix),
+                               block_size_of(product.host_matrix),
+                               detail::stream_of(product.space)};
   const auto kokkos_kernels = [a, space = product.space](const char* path, int blocks) {
     return PeerPath{"kokkos-kernels", dotted_version(detail::kokkos_kernels_version), path,
                     [=]() -> std::function<void()> {
@@ -113,13 +141,9 @@ void run_case(const Space& space, const HostMatrix& matrix, int repeat, BenchCas
 
   std::optional<SpmvPlan<Space, Scalar>> plan;
   const std::optional<double> peak = peak_bytes_added([&] { plan.emplace(space, product.matrix); });
-  if (!detail::is_gpu<Space>) result.plan_peak_bytes = peak;
-  std::vector<double> plan_seconds;
-  for (int round = 0; round < 3; ++round) {
-    plan.reset();
-    plan_seconds.push_back(seconds_of([&] { plan.emplace(space, product.matrix); }));
-  }
-  result.plan_seconds = spread_of(plan_seconds).median;
+  constexpr std::size_t least_measurable = 16 << 20;  // memory comes in pages of 2 MiB
+  if (!detail::is_gpu<Space> && product.matrix.bytes() >= least_measurable) result.plan_peak_bytes = peak;
+  result.plan_seconds = time_planning(plan, [&] { plan.emplace(space, product.matrix); });
   result.variant = name_of(plan->variant());
   result.bytes = static_cast<double>(plan->bytes_moved());
   result.input_bytes = static_cast<double>(product.matrix.bytes());
@@ -128,7 +152,7 @@ void run_case(const Space& space, const HostMatrix& matrix, int repeat, BenchCas
   std::vector<PeerTime> paths;
   for (const PeerPath& path : peer_paths(product, result.platform.threads)) {
     std::function<void()> multiply;
-    const double seconds = seconds_of([&] {
+    const double seconds = time_planning(multiply, [&] {
       multiply = path.plan();
       product.wait();
     });
@@ -173,11 +197,16 @@ void serve(const Request& request, const Reply& reply) {
     for (const std::string& input : standard_inputs(platform.cache_bytes)) inputs.push_back(input);
   }
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    std::fprintf(stderr, "heddle: %s, matrix %zu of %zu\n", request.backend.c_str(), index + 1, inputs.size());
     Replies replies;
     replies.cases.push_back(bench_input(request, platform, inputs[index]));
     replies.cases[0].standard = index >= request.inputs.size();
     reply(replies);
+    // With the figures, so that a run that is cut short leaves them in its log.
+    const BenchCase& done = replies.cases[0];
+    std::fprintf(stderr, "heddle: %s, matrix %zu of %zu (%s): %.3g s", request.backend.c_str(), index + 1,
+                 inputs.size(), done.problem.c_str(), done.seconds.median);
+    for (const PeerTime& peer : done.peers) std::fprintf(stderr, ", %s %.3g", peer.name.c_str(), peer.seconds.median);
+    std::fputs("\n", stderr);
   }
 }
 

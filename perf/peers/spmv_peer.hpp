@@ -21,6 +21,8 @@ struct PeerOperands {
   Scalar* y;
   int threads;
   bool symmetric;
+  int block_size;  ///< of the dense square blocks that the matrix consists of, or 1
+  void* stream;    ///< on a GPU
 };
 
 /// One way to call a peer. A peer with several is credited with its fastest on each matrix.

@@ -12,9 +12,8 @@ namespace {
 
 constexpr const char* counts_legend =
     "Counted from PTX executed on the CPU, not measured on a GPU. Lanes: the share of a warp's 32 that an instruction "
-    "keeps busy. Sectors: the 32-byte pieces that one request to global memory touches; 4 is ideal for 4-byte values, "
-    "8 "
-    "for 8-byte ones, and 32 is the worst.";
+    "keeps busy. Sectors: the 32-byte pieces of global memory that requests touch, in all and for each request. A full "
+    "warp needs 4 for neighbouring 4-byte values, 8 for 8-byte ones, and 32 if they are scattered.";
 
 // Keeps the end, which is what tells labels with a common prefix apart, but the start of a C++ name.
 std::string shortened(const std::string& name, std::size_t width) {
@@ -23,10 +22,15 @@ std::string shortened(const std::string& name, std::size_t width) {
                                                        : name.substr(0, width - 3) + "...";
 }
 
+std::string without_prefix(const std::string& label) {
+  const std::string prefix = "heddle::";
+  return label.rfind(prefix, 0) == 0 ? label.substr(prefix.size()) : label;
+}
+
 std::vector<std::string> with_counts(std::vector<std::string> cells, const KernelCounts& kernel) {
-  cells.insert(cells.end(),
-               {grouped(kernel.launches), grouped(kernel.warp_instructions), percentage(lane_utilization(kernel)),
-                kernel.global_requests == 0 ? "-" : fmt::format("{:.1f}", sectors_per_request(kernel))});
+  cells.insert(cells.end(), {grouped(kernel.launches), grouped(kernel.warp_instructions),
+                             percentage(lane_utilization(kernel)), grouped(kernel.global_sectors),
+                             kernel.global_requests == 0 ? "-" : fmt::format("{:.1f}", sectors_per_request(kernel))});
   return cells;
 }
 
@@ -38,8 +42,8 @@ std::string describe_emulation(const Counts& counts) {
 }
 
 std::string describe_work(const Run& run, const KernelCounts& total) {
-  return fmt::format("{} keeps {} of the lanes busy and touches {:.1f} sectors a request", run.variant,
-                     percentage(lane_utilization(total)), sectors_per_request(total));
+  return fmt::format("{} keeps {} of the lanes busy and touches {} sectors", run.variant,
+                     percentage(lane_utilization(total)), grouped(total.global_sectors));
 }
 
 // The first variant, which is the baseline, against the one that executes the fewest instructions.
@@ -54,14 +58,14 @@ std::string contrast_of(const std::vector<const Run*>& runs) {
   if (least == totals.begin()) return "";
   const auto& [baseline, first] = totals[0];
   return wrapped(
-      fmt::format("{}; {}. In all, {} takes {}x the warp instructions and {}x the sectors.",
-                  describe_work(*baseline, first), describe_work(*least->first, least->second), baseline->variant,
+      fmt::format("{}; {}. So {} takes {}x the warp instructions and {}x the sectors.", describe_work(*baseline, first),
+                  describe_work(*least->first, least->second), baseline->variant,
                   figure(1.0 * first.warp_instructions / least->second.warp_instructions),
                   figure(1.0 * first.global_sectors / std::max<std::uint64_t>(1, least->second.global_sectors))));
 }
 
 std::string backend_report(const std::vector<const Run*>& runs) {
-  Table table({"variant", "kernel", "launches", "warp instr.", "lanes", "sectors", "verified"}, 2);
+  Table table({"variant", "kernel", "launches", "warp instr.", "lanes", "sectors", "/request", "verified"}, 2);
   std::optional<Counts> summary;
   for (const Run* run : runs) {
     if (!run->counts || run->counts->kernels.empty()) {
@@ -75,7 +79,8 @@ std::string backend_report(const std::vector<const Run*>& runs) {
     }
     for (const KernelCounts& kernel : run->counts->kernels) {
       const bool first = &kernel == run->counts->kernels.data();
-      std::vector<std::string> cells = with_counts({first ? run->variant : "", shortened(kernel.name, 32)}, kernel);
+      std::vector<std::string> cells =
+          with_counts({first ? run->variant : "", shortened(without_prefix(kernel.name), 20)}, kernel);
       cells.push_back(first ? verdict_of(*run) : "");
       table.add(cells);
     }
@@ -97,8 +102,8 @@ std::string counts_report(const Profile& profile) {
 }
 
 std::string trace_report(const Counts& counts) {
-  Table table({"kernel", "launches", "warp instr.", "lanes", "sectors"}, 1);
-  for (const KernelCounts& kernel : counts.kernels) table.add(with_counts({shortened(kernel.name, 56)}, kernel));
+  Table table({"kernel", "launches", "warp instr.", "lanes", "sectors", "/request"}, 1);
+  for (const KernelCounts& kernel : counts.kernels) table.add(with_counts({shortened(kernel.name, 46)}, kernel));
   if (counts.kernels.size() > 1) table.add(with_counts({"all"}, total_of(counts)));
   const CopyCounts& copies = counts.copies;
   return "\n" + describe_emulation(counts) + "\n" + table.text() + "\n" +

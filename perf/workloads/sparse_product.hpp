@@ -61,6 +61,17 @@ std::optional<std::string> first_mismatch(const HostMatrix& matrix, const double
   return std::nullopt;
 }
 
+template <class Scalar>
+void require_in_range(const HostArray<const double>& values) {
+  for (std::size_t at = 0; at < values.size() && !std::is_same_v<Scalar, double>; ++at) {
+    if (std::isfinite(values[at]) && std::isinf(static_cast<Scalar>(values[at]))) {
+      std::ostringstream text;
+      text << "the input holds " << values[at] << ", which is too large for f32; use --precision f64";
+      throw InputError(text.str());
+    }
+  }
+}
+
 template <class Space, class Scalar, class Offset>
 struct SparseProduct {
   Space space;
@@ -77,6 +88,8 @@ struct SparseProduct {
         matrix(convert<Scalar, Offset>(on, a)),
         x(detail::to_device(on, detail::converted<Scalar>(vector))),
         y(detail::allocate<Scalar, Space>("heddle::y", a.rows())) {
+    require_in_range<Scalar>(a.values());
+    require_in_range<Scalar>(vector);
     spoil_y();
   }
 

@@ -101,6 +101,7 @@ TEST_CASE("a bad file is refused with its line and cause") {
   CHECK_THAT(refusal(general + "2 2 1\n1.5 1 1\n"), contains(":3: the row '1.5' is not a whole number"));
   CHECK_THAT(refusal(general + "2 2 1\n18446744073709551617 1 1\n"), contains("is too large"));
   CHECK_THAT(refusal(general + "2 2 1\n1 1\n"), contains(":3: the value is missing"));
+  CHECK_THAT(refusal(general + "2 2 1\n1 1 1.#INF\n"), contains("'1.#INF' is not a number"));
   CHECK_THAT(refusal(general + "2 2 1\n1 1 1.2.3\n"), contains(":3: the value '1.2.3' is not a number"));
   CHECK_THAT(refusal(general + "2 2 1\n1 1 \x1B[2J\n"), contains("'?[2J'"));
   CHECK_THAT(refusal(general + "2 2 1\n1 1 1,5\n"), contains("decimal point"));
@@ -148,6 +149,17 @@ TEST_CASE("compressed files are written and read") {
   CHECK(same_matrix(read_matrix_market(path), matrix));
   std::filesystem::resize_file(path, contents_of(path).size() / 2);
   CHECK_THROWS_AS(read_matrix_market(path), InputError);
+}
+
+TEST_CASE("gzip data that fails its checksum is refused") {
+  const Scratch scratch;
+  scratch.write("a/a.mtx", clean);
+  REQUIRE(scratch.shell(
+              GENERATE("gzip <a/a.mtx >packed", "head -c 900000 /dev/zero >more && tar czf packed a/a.mtx more")) == 0);
+  CHECK(dense_of(read_matrix_market(scratch.path("packed"))) == clean_dense);
+  std::string packed = contents_of(scratch.path("packed"));
+  packed[packed.size() - 8] ^= 1;
+  CHECK_THAT(message_of<InputError>([&] { read_matrix_market(scratch.write("packed", packed)); }), contains("damaged"));
 }
 
 TEST_CASE("an archive gives the matrix named like its folder, or its only one") {

@@ -64,6 +64,7 @@ class Sandbox(unittest.TestCase):
         self.script(self.root / "program", 'printf "<%s>" "$@"')
         write(self.site / "include" / "archive.h")
         write(self.site / "include" / "fast_float" / "fast_float.h")
+        write(self.site / "include" / "zlib.h")
         for library in LIBRARIES:
             write(self.site / "lib" / "cmake" / library / f"{library}Config.cmake")
         self.tarball = self.write_trilinos()

@@ -47,6 +47,15 @@ TEST_CASE("run takes x, precision, offsets and threads, in any order and letter 
   CHECK(contents_of(scratch.path("y")) == "0.30000001192092896\ninf\n");
 }
 
+TEST_CASE("run reads a pipe and writes to standard output") {
+  const Scratch scratch;
+  scratch.write("a.mtx", small_matrix);
+  const Outcome outcome = heddle(
+      scratch, std::string("run spmv /dev/stdin --repeat 1 --output ") + GENERATE("-", "/dev/stdout"), "gzip <a.mtx |");
+  CHECK(outcome.out == "3\n4\n");
+  CHECK_THAT(outcome.err, contains("verified"));
+}
+
 TEST_CASE("compare gives a row for each backend and variant, and saves them") {
   const Scratch scratch;
   const Outcome outcome =
@@ -102,6 +111,10 @@ TEST_CASE("bad usage and bad input end with status 2 and lose nothing") {
   CHECK_THAT(refusal("run spmv a.mtx --threads 0"), contains("--threads"));
   CHECK_THAT(refusal("run spmv a.mtx --seed=-1"), contains("--seed"));
   CHECK_THAT(refusal("run gemm a.mtx"), contains("'gemm' is not one of spmv"));
+  CHECK_THAT(refusal("run spmv a.mtx --output ./y --save y"), contains("the same file"));
+  scratch.write("x", "1e40\n1\n1\n");
+  CHECK_THAT(refusal("run spmv a.mtx --x x --precision f32"), contains("1e+40, which is too large for f32"));
+  CHECK_THAT(heddle(scratch, "compare spmv /dev/stdin", "cat a.mtx |").err, contains("cannot come from a pipe"));
   CHECK_THAT(refusal("fly"), contains("no command 'fly'"));
   CHECK_THAT(refusal("trace -- ./missing"), contains("no such program"));
   CHECK(contents_of(scratch.path("y")) == "precious");

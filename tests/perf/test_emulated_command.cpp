@@ -18,11 +18,28 @@ TEST_CASE("an emulated run is verified and counted, and has no time") {
   const perf::Json run = outcome.json();
   CHECK(run.at("verified") == true);
   CHECK(run.at("seconds").is_null());
-  CHECK(run.at("basis") == perf::Json{{"counts", "counted"}});
+  CHECK(run.at("basis").at("counts") == "counted");
+  CHECK_FALSE(run.contains("rates"));
   CHECK(run.at("counts").at("device") == device);
   REQUIRE(run.at("counts").at("kernels").size() == 1);
   CHECK(run.at("counts").at("kernels")[0].at("name") == "heddle::spmv::diagonal");
   CHECK(run.at("counts").at("kernels")[0].at("launches") == 1);
+}
+
+TEST_CASE("the emulator's own time picks no plan") {
+  CHECK_THAT(emulated(Scratch(), "run spmv stencil7:8 --variant timed --backend simt:v100").err,
+             contains("timed is declined"));
+}
+
+TEST_CASE("a GPU's bits do not depend on the threads that planned for it") {
+  const auto y = [](const char* threads) {
+    return emulated(
+               Scratch(),
+               std::string("run spmv rmat:13 --variant sliced --backend simt:v100 --output - --threads ") + threads)
+        .out;
+  };
+  CHECK_FALSE(y("1").empty());
+  CHECK((y("1") == y("3")));
 }
 
 TEST_CASE("the counts show why a thread a row is bad on a GPU") {

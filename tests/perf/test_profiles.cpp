@@ -32,7 +32,7 @@ TEST_CASE("the report's figures follow from the profile") {
   CHECK_THAT(report, contains("[serial] merge is WRONG: y[0] is 1, not 2"));
   CHECK_THAT(report, contains("[serial] ell declined: too much padding"));
   CHECK_THAT(report, contains("[cuda] failed: no device"));
-  CHECK_THAT(report, contains("heddle::spmv::sliced         1        1,000    75%      8.0       yes\n"));
+  CHECK_THAT(report, contains("spmv::sliced         1        1,000    75%      800       8.0       yes\n"));
   CHECK_THAT(report, contains("warning: a K40 has no f64 atomic add"));
 }
 

@@ -30,6 +30,7 @@ class SpmvTrial final : public Trial {
                   {"norm", static_cast<double>(std::sqrt(squares))}};
     run.mismatch = product_.mismatch().value_or("");
     run.verified = run.mismatch.empty();
+    run.chosen = name_of(plan_.variant());
     run.explanation = plan_.explanation();
     run.flops = 2.0 * product_.matrix.entries();
     run.bytes = static_cast<double>(plan_.bytes_moved());
@@ -49,8 +50,8 @@ template <class Space, class Scalar, class Offset>
 class SpmvProblem final : public Problem {
  public:
   SpmvProblem(const Space& space, const HostMatrix& matrix, const HostArray<const double>& x,
-              const SpmvOptions& options)
-      : product_(space, matrix, x), options_(options) {}
+              const SpmvOptions& options, bool emulated)
+      : product_(space, matrix, x), options_(options), emulated_(emulated) {}
 
   std::string describe() const override { return describe_matrix(product_.host_matrix); }
   void reset() override { product_.spoil_y(); }
@@ -59,12 +60,14 @@ class SpmvProblem final : public Problem {
     for (const SpmvVariantName& known : spmv_variant_names) {
       if (known.name == variant) options_.variant = known.variant;
     }
+    if (emulated_ && options_.variant == SpmvVariant::timed) throw Declined("it would time the emulator, not a GPU");
     return std::make_unique<SpmvTrial<Space, Scalar, Offset>>(product_, options_);
   }
 
  private:
   SparseProduct<Space, Scalar, Offset> product_;
   SpmvOptions options_;
+  bool emulated_;
 };
 
 std::unique_ptr<Problem> load_spmv(const Request& request) {
@@ -86,9 +89,11 @@ std::unique_ptr<Problem> load_spmv(const Request& request) {
     with_scalar(request, [&](auto scalar) {
       using Space = std::decay_t<decltype(space)>;
       if (narrow) {
-        problem = std::make_unique<SpmvProblem<Space, decltype(scalar), std::int32_t>>(space, matrix, x, options);
+        problem = std::make_unique<SpmvProblem<Space, decltype(scalar), std::int32_t>>(space, matrix, x, options,
+                                                                                       request.emulated());
       } else {
-        problem = std::make_unique<SpmvProblem<Space, decltype(scalar), std::int64_t>>(space, matrix, x, options);
+        problem = std::make_unique<SpmvProblem<Space, decltype(scalar), std::int64_t>>(space, matrix, x, options,
+                                                                                       request.emulated());
       }
     });
   });

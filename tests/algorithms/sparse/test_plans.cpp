@@ -1,4 +1,7 @@
 // What a plan chooses, refuses and promises.
+#include <KokkosSparse_CrsMatrix.hpp>
+
+#include "heddle/core/crs_matrix.hpp"
 #include "heddle/tests/algorithms/sparse/fixtures.hpp"
 
 namespace heddle::test {
@@ -167,6 +170,40 @@ TEST_CASE("kernels and views carry Heddle's labels, and apply allocates nothing"
     }
   });
 }
+
+TEST_CASE("a Kokkos Kernels matrix is taken without a copy, and may go before the plan", "[plans]") {
+  for_each_space([](const auto& space) {
+    using Space = std::decay_t<decltype(space)>;
+    using Crs =
+        KokkosSparse::CrsMatrix<double, int, Kokkos::Device<Space, typename Space::memory_space>, void, std::size_t>;
+    auto crs = std::make_unique<Crs>("a", 2, 3, 3, upload<double>(space, {1, 2, 3}),
+                                     upload<std::size_t>(space, {0, 1, 3}), upload<int>(space, {2, 0, 1}));
+    const SpmvPlan<Space, double, std::int64_t> plan(space, as_csr(*crs), {SpmvVariant::merge});
+    CHECK(plan.matrix().values().data() == crs->values.data());
+    const auto offsets = crs->graph.row_map;
+    crs.reset();
+    CHECK(offsets.use_count() > 1);
+    CHECK(product(space, plan, 1, {1, 10, 100}, 0, {0, 0}) == Numbers{100, 32});
+  });
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+TEST_CASE("every variant runs on the caller's stream", "[plans]") {
+  const HostMatrix& matrix = shape_named("symmetric stencil");
+  const Numbers x = small_integers(matrix.columns(), 1);
+  cudaStream_t stream = nullptr;
+  REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+  {
+    const Kokkos::Cuda space(stream);
+    for (const SpmvVariantName& variant : spmv_variant_names) {
+      INFO(variant.name);
+      CHECK(difference(product(space, *try_plan(space, matrix, {variant.variant}), 1, x, 0, x),
+                       reference_product(matrix, 1, x, 0, x)) == "");
+    }
+  }
+  cudaStreamDestroy(stream);
+}
+#endif
 
 TEST_CASE("operands that do not fit are refused by name", "[plans]") {
   for_each_space([](const auto& space) {
