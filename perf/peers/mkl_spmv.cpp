@@ -33,6 +33,7 @@ std::function<void()> plan(const PeerOperands<Scalar>& a, sparse_matrix_type_t t
   }
   std::shared_ptr<sparse_matrix> matrix(created, mkl_sparse_destroy);
   if (block_size > 1) {
+    created = nullptr;
     check(mkl_sparse_convert_bsr(matrix.get(), block_size, SPARSE_LAYOUT_ROW_MAJOR, SPARSE_OPERATION_NON_TRANSPOSE,
                                  &created));
     matrix.reset(created, mkl_sparse_destroy);

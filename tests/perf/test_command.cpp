@@ -158,7 +158,7 @@ TEST_CASE("trace hands a program its arguments as they are") {
 
 #ifdef HEDDLE_HAS_BENCH
 TEST_CASE("bench checks and reports each peer") {
-  const Outcome outcome = heddle("bench spmv stencil7:8 rmat:8 --only-given --backend openmp --repeat 2 --json");
+  const Outcome outcome = heddle("bench spmv fem:4 rmat:8 --only-given --backend openmp --repeat 2 --json");
   REQUIRE(outcome.status == 0);
   const perf::Json cases = outcome.json().at("cases");
   REQUIRE(cases.size() == 2);
