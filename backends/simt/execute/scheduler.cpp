@@ -3,7 +3,11 @@
 // their warps take turns of random length in random order. Either way more blocks come in, up to what the device would
 // hold, when those that are resident only wait.
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <numeric>
+#include <set>
+#include <string_view>
 
 #include "heddle/backends/simt/execute/paths.hpp"
 #include "heddle/backends/simt/fault.hpp"
@@ -18,10 +22,31 @@ constexpr std::uint64_t shuffled_turn_scales = 11;
 constexpr std::size_t shuffled_window = 16;
 // Enough for a warp to get past its own spin lock, which more blocks would only contend for.
 constexpr std::uint64_t idle_rounds_before_admitting = 8;
-// Both must be exceeded, with nothing else happening, to call a wait endless. A loop with a time-out ends sooner.
+// Both must be exceeded, with nothing else happening, before a wait is suspected of being endless.
 constexpr std::uint64_t endless_rounds = 256;
 constexpr std::uint64_t endless_polls = 1 << 22;
+// The warps are then watched for so many rounds. A search that checks a flag as it goes looks like a wait, except that
+// it never comes back to an earlier state. Nor does a wait that counts its tries, so that is given up on in the end.
+constexpr std::uint64_t watched_rounds = 64;
+constexpr std::uint64_t hopeless_rounds = 1 << 22;
 constexpr std::uint64_t instructions_between_reports = 1 << 20;
+
+// A digest of where the warp's lanes are, and of all that they hold.
+std::uint64_t state_of(const Warp& warp) {
+  std::uint64_t digest = 0;
+  const auto add = [&digest](const void* bytes, std::size_t size) {
+    digest = digest * 31 + std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
+  };
+  for (const Path& path : warp.paths) {
+    const std::uint64_t place[] = {reinterpret_cast<std::uintptr_t>(path.next), path.lanes};
+    add(place, sizeof place);
+  }
+  for (const std::unique_ptr<Frame>& frame : warp.frames) {
+    if (frame->lanes != 0) add(frame->registers.data(), frame->function->register_bytes);
+  }
+  add(warp.local_memory.data(), warp.local_memory.size() * sizeof(std::uint32_t));
+  return digest;
+}
 
 class Scheduler {
  public:
@@ -132,22 +157,48 @@ class Scheduler {
     const std::uint64_t patience = 4 * turn_in_order * resident_.size() * order_.size();
     const bool overdue = grid_.polls != 0 && machine_.warp_instructions - last_change_ > patience;
     if (overdue || idle_rounds_ >= idle_rounds_before_admitting) admit_up_to(2 * resident_.size());
-    if (idle_rounds_ > endless_rounds && grid_.stale_polls > endless_polls) fail_waiting();
+    if (idle_rounds_ <= endless_rounds || grid_.stale_polls <= endless_polls) {
+      histories_.clear();
+      rounds_watched_ = 0;
+    } else if (idle_rounds_ > hopeless_rounds || (++rounds_watched_ <= watched_rounds && all_have_come_round())) {
+      throw Fault(explain_waiting("a wait cannot complete: every resident thread spins, or waits for one that does"));
+    } else if (rounds_watched_ == watched_rounds && !warned_) {
+      warned_ = true;
+      machine_.warn(explain_waiting("a wait may be endless: every resident thread keeps polling and sees no change"));
+    }
   }
 
-  void fail_waiting() {
-    std::string problem = "a wait cannot complete: every resident thread spins, or waits for one that does";
+  bool all_have_come_round() {
+    bool all = true;
+    for (const std::unique_ptr<Block>& block : resident_) {
+      for (const Warp& warp : block->warps) {
+        if (warp.live == 0 || !warp.spins()) continue;
+        History& history = histories_[&warp];
+        history.repeats = history.repeats || !history.states.insert(state_of(warp)).second;
+        all = all && history.repeats;
+      }
+    }
+    return all;
+  }
+
+  std::string explain_waiting(std::string problem) const {
     if (admitted_ < total_) {
       problem += concatenate("; the device holds ", capacity_, " of the ", total_,
                              " blocks at once, and the rest cannot start until one ends");
     }
     for (const std::unique_ptr<Block>& block : resident_) {
-      for (Warp& warp : block->warps) {
+      for (const Warp& warp : block->warps) {
         if (warp.live == 0 || !warp.spins()) continue;
-        throw Fault(explain(warp, *warp.last_poll_function, *warp.last_poll, warp.last_poll_lane, problem));
+        return explain(warp, *warp.last_poll_function, *warp.last_poll, warp.last_poll_lane, problem);
       }
     }
+    return problem;
   }
+
+  struct History {
+    std::set<std::uint64_t> states;
+    bool repeats = false;
+  };
 
   Grid& grid_;
   Machine& machine_;
@@ -158,6 +209,9 @@ class Scheduler {
   std::uint64_t admitted_ = 0, finished_ = 0;
   std::uint64_t idle_rounds_ = 0;
   std::uint64_t last_change_ = 0;
+  std::map<const Warp*, History> histories_;
+  std::uint64_t rounds_watched_ = 0;
+  bool warned_ = false;
 };
 
 }  // namespace

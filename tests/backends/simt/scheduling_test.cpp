@@ -119,6 +119,24 @@ TEST_CASE("a wait with a time-out is not taken for an endless one") {
                   "bra WAIT;") == Words(32, 100000));
 }
 
+TEST_CASE("a long search that checks a flag is not taken for an endless wait") {
+  Rig rig;
+  CHECK(rig.run(R"(
+    SEARCH: ld.volatile.u32 %r1, [%data+8000]; setp.ne.u32 %p0, %r1, 0; @%p0 exit;
+    add.u32 %out, %out, 1; setp.lt.u32 %p0, %out, 70000; @%p0 bra SEARCH;)",
+                1, 64) == Words(64, 70000));
+  REQUIRE(rig.warnings.size() == 1);
+  CHECK(mentions(rig.warnings[0], "may be endless"));
+}
+
+TEST_CASE("an endless wait is stopped under a seed, and when it counts its tries") {
+  const std::string poll = "ld.volatile.u32 %r1, [%data+8000]; setp.eq.u32 %p0, %r1, 0; @%p0 bra WAIT;";
+  Rig shuffled(1);
+  CHECK(mentions(shuffled.fault("WAIT:" + poll, 1, 16), "cannot complete"));
+  CHECK(shuffled.warnings.empty());
+  CHECK(mentions(Rig().fault("WAIT: add.u32 %out, %out, 1;" + poll, 1), "cannot complete"));
+}
+
 TEST_CASE("one seed gives one order, and different seeds give different ones") {
   const std::string ticket = "atom.add.u32 %out, [%data+8000], 1;";
   std::set<Words> orders;
