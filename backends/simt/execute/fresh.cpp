@@ -82,7 +82,9 @@ Mask relevant_lanes(Warp& warp, const Instruction& instruction, std::string_view
   }
   const bool packs = name == "mov" && operands[2].bank != Operand::absent;
   const bool combines = name == "setp" && operands[4].bank != Operand::absent;
-  return packs || combines || name == "and" || name == "bfi" || name == "prmt" || name == "lop3" ? 0 : all_lanes;
+  // Setting a bit field to all ones needs no `and` before it.
+  const bool masks = name == "and" || (name == "or" && operands[3 - source].bank == Operand::constants);
+  return packs || combines || masks || name == "bfi" || name == "prmt" || name == "lop3" ? 0 : all_lanes;
 }
 
 }  // namespace

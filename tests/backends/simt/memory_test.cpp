@@ -128,6 +128,12 @@ TEST_CASE("fresh memory may be read and copied, but not relied on") {
       "never written"));
 }
 
+TEST_CASE("a bit field may be set in fresh memory, but a bitmap must be cleared first") {
+  const std::string load = "ld.u32 %r1, [%fresh];";
+  CHECK(Rig().run(load + "or.b32 %out, %r1, 2;") == Words(32, fresh_word | 2));
+  CHECK(mentions(Rig().fault(load + "shl.b32 %r2, 1, %thread; or.b32 %out, %r1, %r2;"), "never written"));
+}
+
 TEST_CASE("a branch on fresh shared memory draws one warning") {
   Rig rig;
   rig.run(".shared .u32 flag; ld.shared.u32 %r1, [flag]; setp.eq.u32 %p0, %r1, 0; @%p0 exit;", 64);
