@@ -74,7 +74,7 @@ std::optional<std::string> why_untraceable(const std::string& program_path) {
   if (program.section(".nv_fatbin").empty()) return std::nullopt;
   std::string reasons;
   for (const char* advice : {imports_runtime(program) ? nullptr : static_runtime_advice, advice_on_code(program)}) {
-    if (advice != nullptr) reasons += std::string("\n  ") + advice;
+    if (advice != nullptr) reasons += std::string(reasons.empty() ? " " : ". Also, ") + advice;
   }
   if (reasons.empty()) return std::nullopt;
   return program_path + " cannot be traced as it was built:" + reasons;

@@ -201,6 +201,7 @@ void Decoder::result_pair(const ptx::Argument& given, Type first, Type second) {
 
 const Operand& Decoder::source(const ptx::Argument& given, Type type, bool any_size) {
   if (given.kind == ArgumentKind::list && given.items.size() == 1) return source(given.items[0], type, any_size);
+  require(given.kind != ArgumentKind::list && given.kind != ArgumentKind::address && given.kind != ArgumentKind::pair);
   if (given.kind != ArgumentKind::name) return append(symbols.constant(literal_bits(given, type), type));
   if (given.name == "WARP_SZ") return append(symbols.constant(warp_size, type));
   if (std::optional<Operand> operand = symbols.find_register(given.name)) {

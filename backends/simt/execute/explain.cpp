@@ -43,7 +43,9 @@ std::string explain(const Warp& warp, const Function& function, const Instructio
       problem, "\n  kernel: ", warp.grid->shape.name, "\n  thread: ", triple(thread_index(warp, lane)), " of block ",
       triple(warp.block->index), "\n  instruction: ", on_one_line(function.describe(instruction).text));
   if (&function != &warp.grid->kernel.entry()) text += concatenate("\n  function: ", demangle(function.name));
-  return text + "\n  source: " + source_of(function, instruction);
+  // The math library has no lines however the program was compiled.
+  const bool in_library = function.sources.empty() && !warp.grid->kernel.entry().sources.empty();
+  return text + "\n  source: " + (in_library ? "line unknown" : source_of(function, instruction));
 }
 
 void fail(const Warp& warp, const Instruction& instruction, int lane, const std::string& problem) {

@@ -137,8 +137,17 @@ TEST_CASE("an unknown instruction stops only the threads that reach it, and is n
   CHECK(mentions(message, "-lineinfo"));
   CHECK(mentions(Rig().fault("add.novel.u32 %r1, %r1, 1;"), "add.novel.u32 is not supported"));
   CHECK(mentions(Rig().fault("add.u64 %r1, %r1, 1;"), "add.u64 is not supported"));
+  CHECK(mentions(Rig().fault("atom.add.v2.f32 {%r1, %r2}, [%data], {%r3, %r4};"), "atom.add.v2.f32 is not supported"));
   CHECK(mentions(Rig().fault("mov.u32 %r1, %pm0;"), "%pm0 is not supported"));
   CHECK(mentions(Rig().fault("call cudaLaunchDeviceV2, ();"), "cudaLaunchDeviceV2 is not supported"));
+}
+
+TEST_CASE("a fault in a function without lines does not ask for -lineinfo if the kernel has them") {
+  Rig rig;
+  rig.declarations = ".file 1 \"user.cu\"\n.func library() { trap; }";
+  const std::string message = rig.fault(".loc 1 5 0\ncall library, ();");
+  CHECK(mentions(message, "called at user.cu:5"));
+  CHECK_FALSE(mentions(message, "-lineinfo"));
 }
 
 TEST_CASE("registers that are never live together share storage") {

@@ -298,7 +298,8 @@ TEST_CASE("a program that cannot be traced gets the flags to add, before it runs
   for (const auto& [program, flags] : advice) {
     const std::string message = why_untraceable(path_of(program)).value_or("");
     CHECK(mentions(message, flags));
-    CHECK(std::count(message.begin(), message.end(), '\n') == 1);  // and no advice that does not apply
+    CHECK_FALSE(mentions(message, "Also, "));  // no advice that does not apply
+    CHECK_FALSE(mentions(message, "\n"));      // the command prints an error on one line
     stopping(program, "", {flags});
   }
   for (const std::string& path : {path_of("language"), path_of("linked"), path_of("missing"), path_of(""),
