@@ -76,6 +76,17 @@ double time_planning(Plan& plan, const Make& make) {
 }
 
 template <class Space, class Scalar>
+PeerPath kokkos_kernels_path(const Space& space, const PeerOperands<Scalar>& a, const char* path, int blocks) {
+  using Peer = detail::KokkosKernelsSpmv<Space, Scalar, std::int32_t>;
+  return {"kokkos-kernels", dotted_version(detail::kokkos_kernels_version), path,
+          [space, a, blocks]() -> std::function<void()> {
+            const auto peer =
+                std::make_shared<Peer>(a.rows, a.columns, a.entries, a.offsets, a.indices, a.values, blocks);
+            return [peer, space, a] { peer->multiply(space, 1, a.x, 0, a.y); };
+          }};
+}
+
+template <class Space, class Scalar>
 std::vector<PeerPath> peer_paths(const SparseProduct<Space, Scalar, std::int32_t>& product, int threads) {
   const auto& matrix = product.matrix;
   const PeerOperands<Scalar> a{matrix.rows(),
@@ -90,29 +101,18 @@ std::vector<PeerPath> peer_paths(const SparseProduct<Space, Scalar, std::int32_t
                                is_symmetric(product.host_matrix),
                                block_size_of(product.host_matrix),
                                detail::stream_of(product.space)};
-  const auto kokkos_kernels = [a, space = product.space](const char* path, int blocks) {
-    return PeerPath{"kokkos-kernels", dotted_version(detail::kokkos_kernels_version), path,
-                    [=]() -> std::function<void()> {
-                      const auto peer = std::make_shared<detail::KokkosKernelsSpmv<Space, Scalar, std::int32_t>>(
-                          a.rows, a.columns, a.entries, a.offsets, a.indices, a.values, blocks);
-                      return [=] { peer->multiply(space, 1, a.x, 0, a.y); };
-                    }};
-  };
-  std::vector<PeerPath> paths{kokkos_kernels("default", 0)};
-  [[maybe_unused]] const auto add = [&](const std::vector<PeerPath>& more) {
-    paths.insert(paths.end(), more.begin(), more.end());
-  };
+  std::vector<PeerPath> paths{kokkos_kernels_path(product.space, a, "default", 0)};
   if constexpr (detail::is_gpu<Space>) {
 #ifdef HEDDLE_HAS_CUSPARSE
-    add(cusparse_paths(a));
+    for (const PeerPath& path : cusparse_paths(a)) paths.push_back(path);
 #endif
   } else {
-    paths.push_back(kokkos_kernels("balanced blocks", threads));
+    paths.push_back(kokkos_kernels_path(product.space, a, "balanced blocks", threads));
 #ifdef HEDDLE_HAS_EIGEN
-    add(eigen_paths(a));
+    for (const PeerPath& path : eigen_paths(a)) paths.push_back(path);
 #endif
 #ifdef HEDDLE_HAS_MKL
-    add(mkl_paths(a));
+    for (const PeerPath& path : mkl_paths(a)) paths.push_back(path);
 #endif
   }
   return paths;
