@@ -2,6 +2,7 @@
 // Warp::size from warp.lane is coalesced on the one and a plain loop on the other.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "heddle/backends/traits.hpp"
@@ -71,18 +72,18 @@ struct Warp<Space, true> {
 #endif
 
 // Small enough for a K40's 16 blocks a multiprocessor to reach full occupancy.
-constexpr int warps_per_team = 4;
+constexpr int most_threads_per_block = 128;
 
+// Kokkos gives a range to blocks of whole warps, neighbouring indices to neighbouring threads, so each 32 from a
+// multiple of 32 are one warp. A team policy would say so outright, but in Kokkos 4.6 it calls the allocator at every
+// launch.
 template <class Space, class Kernel>
-struct TeamOfWarps {
+struct LaneOfWarp {
   Kernel kernel;
-  int pieces;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const typename Kokkos::TeamPolicy<Space>::member_type& team) const {
-    const int piece = team.league_rank() * warps_per_team + team.team_rank();
-    if (piece >= pieces) return;
-    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, Warp<Space>::size),
-                         [&](int lane) { kernel(piece, Warp<Space>{lane}); });
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
+    const auto index = static_cast<std::uint64_t>(thread);
+    kernel(static_cast<int>(index / Warp<Space>::size), Warp<Space>{static_cast<int>(index % Warp<Space>::size)});
   }
 };
 
@@ -109,9 +110,10 @@ void for_each_warp(const Space& space, int pieces, const Kernel& kernel) {
   static const std::string label = Kernel::label;
   if (pieces == 0) return;
   if constexpr (is_gpu<Space>) {
-    const int teams = (pieces + warps_per_team - 1) / warps_per_team;
-    Kokkos::parallel_for(label, Kokkos::TeamPolicy<Space>(space, teams, warps_per_team, Warp<Space>::size),
-                         TeamOfWarps<Space, Kernel>{kernel, pieces});
+    using Lanes =
+        Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<most_threads_per_block>>;
+    Kokkos::parallel_for(label, Lanes(space, 0, std::int64_t{pieces} * Warp<Space>::size),
+                         LaneOfWarp<Space, Kernel>{kernel});
   } else {
     run_on_threads(space, label, pieces, &kernel,
                    [](const void* erased, int piece) { (*static_cast<const Kernel*>(erased))(piece, Warp<Space>{}); });

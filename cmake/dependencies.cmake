@@ -1,5 +1,7 @@
 # Finds what the chosen parts need, and installs nothing: that is the launcher's job.
 
+set(CMAKE_CXX_EXTENSIONS OFF) # Kokkos insists
+
 # No version is asked of find_package, since Kokkos accepts only its own major version.
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)
