@@ -73,14 +73,14 @@ std::variant<DiagonalLayout, std::string> DiagonalLayout::find(const Planning& p
   std::mutex mutex;
   const std::vector<std::int64_t> bounds = pattern.split(planning.tasks());
   planning.threads.run("heddle::spmv::diagonal::offsets", planning.tasks(), [&](int task) {
-    std::vector<std::int32_t> offsets;
+    std::vector<std::int32_t> seen;
     std::vector<std::int32_t> previous;
     for (std::int64_t row = bounds[task]; row < bounds[task + 1] && finding == Finding::fits; ++row) {
-      const Finding own = add_row(pattern, static_cast<std::int32_t>(row), limit, offsets, previous);
+      const Finding own = add_row(pattern, static_cast<std::int32_t>(row), limit, seen, previous);
       if (own != Finding::fits) finding = own;
     }
     const std::lock_guard<std::mutex> lock(mutex);
-    merge_into(layout.offsets, offsets);
+    merge_into(layout.offsets, seen);
   });
   if (finding == Finding::unsorted) return "the columns of each row must rise";
   if (finding == Finding::too_many || layout.offsets.size() > limit) {

@@ -63,7 +63,7 @@ class DiagonalValues {
     int missing = count();
     // The middle of a mesh has all its diagonals sooner than a corner does.
     const std::int64_t rows = planning_.pattern.rows();
-    for (std::int64_t step = 0; missing > 0; ++step) {
+    for (std::int64_t step = 0; step < rows && missing > 0; ++step) {
       layout_.for_each_entry(planning_.pattern, (step + rows / 2) % rows, [&](int diagonal, std::int64_t at) {
         missing -= known[diagonal] ? 0 : 1;
         known[diagonal] = true;

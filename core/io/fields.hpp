@@ -53,19 +53,16 @@ class Fields {
 
   /// A whole number, which may be written as 3.0 or 3e0. `what` names it in a message.
   std::int64_t whole(const char* what) {
-    constexpr int most_digits = 18;
-    skip_separators();
-    const char* digit = at_;
-    std::uint64_t value = 0;
-    for (; static_cast<unsigned>(*digit - '0') < 10; ++digit) value = value * 10 + static_cast<unsigned>(*digit - '0');
-    if (digit == at_ || digit - at_ > most_digits || !ends_field(*digit)) return unusual_whole(what);
-    at_ = digit;
-    return static_cast<std::int64_t>(value);
+    std::int64_t value = 0;
+    return try_digits(value) ? value : unusual_whole(what);
   }
 
   /// A real number, if the next field is one: with or without a sign, with an E or D exponent, or inf or nan.
   bool try_real(double& value) {
-    skip_separators();
+    if (std::int64_t digits = 0; try_digits(digits)) {
+      value = static_cast<double>(digits);
+      return true;
+    }
     const char* const stop = fast_float::from_chars(at_, end_, value).ptr;
     if (stop == at_ || !ends_field(*stop)) return unusual_real(value);
     at_ = stop;
@@ -92,6 +89,19 @@ class Fields {
   static bool starts_comment(char c) { return c == '%' || c == '#'; }
   static bool is_separator(char c) { return c == ' ' || c == '\t' || c == ',' || c == ';' || c == '"'; }
   static bool ends_field(char c) { return is_separator(c) || ends_line(c); }
+
+  // The commonest field, digits alone, and few enough not to overflow.
+  bool try_digits(std::int64_t& value) {
+    constexpr int most_digits = 18;
+    skip_separators();
+    const char* digit = at_;
+    std::uint64_t sum = 0;
+    for (; static_cast<unsigned>(*digit - '0') < 10; ++digit) sum = sum * 10 + static_cast<unsigned>(*digit - '0');
+    if (digit == at_ || digit - at_ > most_digits || !ends_field(*digit)) return false;
+    at_ = digit;
+    value = static_cast<std::int64_t>(sum);
+    return true;
+  }
 
   std::int64_t unusual_whole(const char* what);
   bool unusual_real(double& value);
