@@ -34,7 +34,7 @@ foreach(part shapes random padding plans)
   heddle_add_threaded_test(sparse.${part} 2 ${HEDDLE_TEST_RUNNER} $<TARGET_FILE:test_sparse> "[${part}]")
 endforeach()
 
-heddle_include_parts(algorithms/graph algorithms/gnn core perf)
+heddle_include_parts(algorithms/* core perf)
 
 if(HEDDLE_DEVICE_ONLY)
   if(HEDDLE_TEST_RUNNER)

@@ -16,6 +16,9 @@ inline const std::map<std::string, Benchmark> benchmarks{
     {"spmv", {{{"sparse-bench", {"spmv"}}}, ""}},
     {"traversal", {{{"traversal-bench", {"bfs", "sssp", "apsp", "pagerank", "components", "mst"}}}, "graph"}},
     {"combinatorial",
-     {{{"combinatorial-bench", {"mis", "color", "match", "cluster"}}, {"flow-bench", {"maxflow"}}}, "graph"}}};
+     {{{"combinatorial-bench", {"mis", "color", "match", "cluster"}}, {"flow-bench", {"maxflow"}}}, "graph"}},
+    {"gnn", {{{"gnn-bench", {"gnn"}}}, "gnn"}},
+    {"wavefront", {{{"wavefront-bench", {"lcs", "edit"}}}, "wavefront"}},
+    {"solver", {{{"solver-bench", {"cg"}}}, ""}}};
 
 }  // namespace heddle::perf
