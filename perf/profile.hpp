@@ -78,7 +78,8 @@ struct Run {
   std::optional<Activity> activity;  ///< from a run apart from the timed ones
   std::optional<CpuCounters> counters;
   std::optional<std::vector<NsightKernel>> nsight;
-  std::optional<std::string> source;  ///< the saved profile that it came from, where several are shown together
+  std::optional<std::vector<Mic>> mic;  ///< for each kernel: from simt, or from a run of its own under Callgrind
+  std::optional<std::string> source;    ///< the saved profile that it came from, where several are shown together
 
   bool emulated() const { return is_emulated(backend); }
   bool explained() const { return activity || (counts && counts->model); }

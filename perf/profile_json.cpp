@@ -113,6 +113,14 @@ void to_json(Json& json, const Run& run) {
     json["basis"]["misses"] = hardware ? "measured" : "modelled";
   }
   if (run.nsight) json["basis"]["nsight"] = "measured";
+  if (run.mic) {
+    json["basis"]["mic"] = "counted";
+    json["mic"] = Json::array();
+    for (const Mic& kernel : *run.mic) {
+      Json& stored = json["mic"].emplace_back(kernel);
+      if (!kernel.groups.empty()) stored["similarity_matrix"] = similarity_matrix(kernel.groups);
+    }
+  }
 }
 
 void from_json(const Json& json, Run& run) {
@@ -140,6 +148,7 @@ void from_json(const Json& json, Run& run) {
   read(json, "activity", run.activity);
   read(json, "counters", run.counters);
   read(json, "nsight", run.nsight);
+  read(json, "mic", run.mic);
   read(json, "source", run.source);
 }
 

@@ -7,6 +7,8 @@
 namespace heddle::perf {
 
 HEDDLE_DECLARE_JSON(Counts)
+/// Reading throws InputError if a number that stands for a block, a line or the like names none.
+HEDDLE_DECLARE_JSON(Mic)
 HEDDLE_DECLARE_JSON(Activity)
 HEDDLE_DECLARE_JSON(Ceilings)
 HEDDLE_DECLARE_JSON(CpuCounters)

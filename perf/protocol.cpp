@@ -12,7 +12,7 @@ namespace heddle::perf {
 
 HEDDLE_JSON_FIELDS(ModelOptions, device_file, warp_order, cache_scale, device_scale, l1_scale, l2_scale, keep_hot)
 HEDDLE_JSON_FIELDS(Request, action, workload, inputs, options, backend, variants, precision, repeat, seed, shuffle,
-                   output, measure_bandwidth, standard_inputs, explain, counters, model, python)
+                   output, measure_bandwidth, standard_inputs, explain, mic, counters, model, python)
 HEDDLE_JSON_FIELDS(OptionInfo, flag, value, help)
 HEDDLE_JSON_FIELDS(WorkloadInfo, name, summary, inputs, options, variants, default_variant, compared_variants,
                    default_precision, generators)

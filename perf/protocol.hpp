@@ -39,6 +39,7 @@ struct Request {
   bool standard_inputs = true;  ///< whether a benchmark runs its own inputs too
 
   bool explain = false;  ///< whether to collect what tells why: ceilings, activity and counters, or the device's model
+  bool mic = false;      ///< whether to characterize each kernel's instructions, basic blocks and threads
   std::string counters;  ///< callgrind or nsight, if the worker runs under one
   ModelOptions model;
   std::string python;  ///< the interpreter that has a benchmark's peers; empty if there is none

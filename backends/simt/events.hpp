@@ -53,6 +53,7 @@ struct BranchEvent {
   const Function& function;
   const Instruction& instruction;
   Mask lanes, taken;
+  const std::uint32_t* targets = nullptr;  // of a branch by table: the instruction that each lane goes to
 };
 
 // One instruction's access to one space, after generic addresses have been resolved; lanes that reach different spaces
@@ -91,6 +92,8 @@ class Observer {
   virtual void block_ended(const BlockPlace&) {}
   virtual void basic_block(const BasicBlockEvent&) {}
   virtual void branch(const BranchEvent&) {}
+  // Any other control instruction with a guard, such as a return. `taken` are the lanes that it is on for.
+  virtual void guard(const BranchEvent&) {}
   virtual void memory_request(const MemoryRequest&) {}
   virtual void copy(const CopyEvent&) {}
   virtual void fill(std::uint64_t /*bytes*/) {}

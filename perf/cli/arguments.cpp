@@ -93,6 +93,11 @@ void add_counters_option(CLI::App& command, Request& request) {
       ->transform(one_of({"callgrind", "nsight"}));
 }
 
+void add_mic_options(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--mic", arguments.request.mic, "Characterize each kernel's instructions, basic blocks and threads");
+  command.add_option("--dot", arguments.dot, "Write the flow graphs of --mic for Graphviz")->type_name("FILE");
+}
+
 void add_own_option(CLI::App& command, Request& request, const OptionInfo& info) {
   if (info.value.empty()) {
     command.add_flag_callback(
@@ -117,6 +122,7 @@ void add_workload(CLI::App& command, Arguments& arguments, const std::optional<W
   add_measuring_options(command, arguments);
   add_counters_option(command, request);
   add_model_options(command, request);
+  add_mic_options(command, arguments);
   if (!workload) return;
   for (const OptionInfo& info : workload->options) add_own_option(command, request, info);
 }
@@ -150,6 +156,7 @@ void add_program_commands(CLI::App& app, Arguments& arguments) {
   const std::string footer = "The program and its arguments come last, after --.";
   CLI::App& profile = *app.add_subcommand("profile", "Run a Kokkos program, and show where its time goes");
   add_counters_option(profile, request);
+  add_mic_options(profile, arguments);
   add_files(profile, arguments);
   profile.add_flag("--quiet", arguments.quiet, "Print no table");
   profile.footer(footer);
@@ -164,6 +171,7 @@ void add_program_commands(CLI::App& app, Arguments& arguments) {
       ->transform(one_of_or_device(device_names, ""));
   add_seed(trace, request, "Shuffle the order of resident blocks and warps");
   add_model_options(trace, request);
+  add_mic_options(trace, arguments);
   add_files(trace, arguments);
   trace.add_flag("--quiet", arguments.quiet, "Print no table; with no file to write, count nothing, which is faster");
   trace.footer(footer);
@@ -180,6 +188,7 @@ void add_other_commands(CLI::App& app, Arguments& arguments) {
   CLI::App& report = *app.add_subcommand("report", "Show saved profiles, and contrast them");
   report.add_option("PROFILE", request.inputs, "Files from --save")->required();
   add_json_and_files(report, arguments);
+  report.add_option("--dot", arguments.dot, "Write the flow graphs that --mic saved for Graphviz")->type_name("FILE");
 
   CLI::App& study = *app.add_subcommand("study", "Redo a paper's experiment, and say which of its claims hold");
   study.add_option("STUDY", request.workload, "Which study")->required()->transform(one_of(names_in(studies)));

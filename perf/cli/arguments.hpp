@@ -24,6 +24,7 @@ struct Arguments {
   std::string report;
   std::string csv;
   std::string timeline;
+  std::string dot;
 
   /// 0 leaves it to OpenMP.
   int one_thread_count() const { return threads.empty() ? 0 : threads[0]; }

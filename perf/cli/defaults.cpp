@@ -84,7 +84,8 @@ std::vector<std::string> backend_names() {
 void complete_arguments(Arguments& arguments, const std::optional<WorkloadInfo>& workload) {
   Request& request = arguments.request;
   const std::string& command = arguments.command;
-  if (request.precision.empty()) request.precision = workload ? workload->default_precision : "f64";
+  if (request.precision.empty())
+    request.precision = workload ? workload->default_precision : request.workload == "gnn" ? "f32" : "f64";
   if (arguments.backends.empty()) arguments.backends = default_backends(arguments);
   drop_repeats(arguments.backends);
   drop_repeats(arguments.threads);
@@ -95,6 +96,9 @@ void complete_arguments(Arguments& arguments, const std::optional<WorkloadInfo>&
 
   const bool wants_figures =
       !arguments.report.empty() || !arguments.csv.empty() || !arguments.timeline.empty() || !request.counters.empty();
+  if (command != "report") request.mic |= !arguments.dot.empty();
+  if (request.mic && arguments.backends == std::vector<std::string>{"cuda"})
+    throw InputError("--mic counts what simt or the host executes, and cannot see into a GPU; use simt:v100");
   if (command == "run") request.explain |= wants_figures;
   if (command == "study" || command == "profile") request.explain = true;
   request.measure_bandwidth = request.explain || command == "compare" || command == "bench";

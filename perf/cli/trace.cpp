@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -25,6 +26,7 @@ Profile profile_from(const std::string& folder, const Request& request, const st
     if (file.extension() != ".json") continue;
     Run& run = profile.runs.emplace_back(blank_run(request, ""));
     run.counts = Json::parse(std::ifstream(file)).get<Counts>();
+    run.mic = std::exchange(run.counts->mic, std::nullopt);
     if (!ending.empty()) run.failed = "the program " + ending;
   }
   return profile;
@@ -44,8 +46,10 @@ int trace_command(const Arguments& arguments, Workers& workers) {
   Outputs outputs(arguments, request.inputs);
   const ScratchFolder folder;
   const bool counted =
-      !arguments.quiet || !(arguments.save + arguments.report + arguments.csv + arguments.timeline).empty();
+      !arguments.quiet ||
+      !(arguments.save + arguments.report + arguments.csv + arguments.timeline + arguments.dot).empty();
   request.explain &= counted;
+  request.mic &= counted;
   Environment environment = workers.simt_environment(request, program, counted ? folder.path() : "");
   if (arguments.quiet) environment["HEDDLE_SIMT_PROGRESS"] = "0";
   const std::string ending = run_process(request.inputs, environment);

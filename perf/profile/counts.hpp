@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "heddle/perf/profile/mic.hpp"
+
 namespace heddle::perf {
 
 struct SourceLine {
@@ -122,6 +124,7 @@ struct Counts {
   CopyCounts copies;
   std::vector<KernelCounts> kernels;
   std::optional<DeviceModel> model{};
+  std::optional<std::vector<Mic>> mic{};  ///< as the simt library gives it; a run keeps it as its own
 };
 
 /// JSON on one line. Bytes that are not UTF-8, as a label may hold, become U+FFFD.

@@ -1,6 +1,7 @@
 // A family's worker: describes its workloads, generates their inputs, and runs their variants one after another.
 #include <cstdlib>
 #include <tuple>
+#include <utility>
 
 #include "heddle/perf/collect/platform.hpp"
 #include "heddle/perf/collect/simt_counter.hpp"
@@ -65,6 +66,7 @@ std::unique_ptr<Trial> run_emulated(const Request& request, const Loaded& loaded
   add_transfers(set_up, loaded.transfers);
   add_transfers(set_up, count_transfers(Towards::host, [&] { trial->assess(run); }));
   if (request.model.keep_hot) keep_in_l2(nullptr, 0);
+  set_up.mic.reset();
   run.set_up = set_up;
   return trial;
 }
@@ -107,6 +109,7 @@ void run_variant(const Request& request, const Loaded& loaded, Run& run) {
   loaded.problem->reset();
   if (!request.counters.empty()) return run_under_tool(request, *loaded.problem, run);
   const auto trial = request.emulated() ? run_emulated(request, loaded, run) : run_timed(request, loaded, run);
+  if (run.counts) run.mic = std::exchange(run.counts->mic, std::nullopt);
   if (!request.output.empty()) trial->write(request.output);
   if (request.explain && !request.emulated()) explain(request, *trial, run);
 }

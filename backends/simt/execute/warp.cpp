@@ -19,9 +19,15 @@ void announce_block(Warp& warp, const Instruction& instruction, Mask lanes) {
   for (Observer* observer : warp.grid->machine.observers) observer->basic_block(event);
 }
 
-void announce_branch(Warp& warp, const Instruction& instruction, Mask lanes, Mask taken) {
-  const BranchEvent event{warp.place, *warp.frame->function, instruction, lanes, taken};
+void announce_branch(Warp& warp, const Instruction& instruction, Mask lanes, Mask taken,
+                     const std::uint32_t* targets = nullptr) {
+  const BranchEvent event{warp.place, *warp.frame->function, instruction, lanes, taken, targets};
   for (Observer* observer : warp.grid->machine.observers) observer->branch(event);
+}
+
+void announce_guard(Warp& warp, const Instruction& instruction, Mask lanes, Mask enabled) {
+  const BranchEvent event{warp.place, *warp.frame->function, instruction, lanes, enabled};
+  for (Observer* observer : warp.grid->machine.observers) observer->guard(event);
 }
 
 void expect_after_branch(Warp& warp, Path& path) {
@@ -47,9 +53,11 @@ void branch_by_table(Warp& warp, Path& path) {
   expect_after_branch(warp, path);
   const std::size_t first_new = warp.paths.size();
   Mask taken = 0;
+  std::array<std::uint32_t, warp_size> targets{};
   for (const int lane : lanes_of(path.lanes)) {
     const std::uint64_t index = warp.read(instruction.operands[0], lane);
     if (index >= table.size()) fail(warp, instruction, lane, "the index is beyond the list of branch targets");
+    targets[lane] = table[index];
     const Instruction* target = &function.code[table[index]];
     if (target != path.next + 1) taken |= lane_bit(lane);
     std::size_t same = first_new;
@@ -57,7 +65,7 @@ void branch_by_table(Warp& warp, Path& path) {
     if (same == warp.paths.size()) warp.paths.push_back({target, path.frame, path.join, 0});
     warp.paths[same].lanes |= lane_bit(lane);
   }
-  if (warp.grid->observed) announce_branch(warp, instruction, path.lanes, taken);
+  if (warp.grid->observed) announce_branch(warp, instruction, path.lanes, taken, targets.data());
 }
 
 void end_threads(Warp& warp, const Path& path) {
@@ -148,8 +156,10 @@ bool follow(Warp& warp, Path& path) {
         next = path.next;
       }
     } else if (enabled == 0) {
+      if (observed) announce_guard(warp, instruction, path.lanes, 0);
       ++next;
     } else {
+      if (observed && guarded) announce_guard(warp, instruction, path.lanes, enabled);
       path.next = next;
       if (!transfer(warp, path, enabled)) return false;
       warp.enter(*path.frame);
