@@ -1,0 +1,2 @@
+target_sources(heddle_core PRIVATE gnn_model.cpp)
+set_source_files_properties(gnn_model.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
