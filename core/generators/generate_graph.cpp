@@ -19,10 +19,8 @@ double byte_weight(const Randomness& random, std::int32_t low, std::int32_t high
 }
 
 template <class DrawPair>
-HostGraph drawn_graph(int scale, std::int32_t degree, const Randomness& random, const DrawPair& draw_pair) {
+HostGraph drawn_graph(std::int32_t vertices, std::int64_t draws, const Randomness& random, const DrawPair& draw_pair) {
   constexpr std::int64_t batch_size = 1 << 16;
-  const std::int32_t vertices = 1 << scale;
-  const std::int64_t draws = std::int64_t{degree} << scale;
   const HostThreads threads;
   EdgeBatches batches((draws + batch_size - 1) / batch_size);
   threads.run("heddle::generate::edges", static_cast<int>(batches.size()), [&](int batch) {
@@ -48,6 +46,28 @@ HostGraph drawn_graph(int scale, std::int32_t degree, const Randomness& random, 
   });
   host.weights = weights;
   return host;
+}
+
+// Chung and Lu's model with degrees that fall as a power of the rank, from 44 times the mean to 0.37 of it, which is
+// about Reddit's skew. The rank is the cube of a uniform number from 1 to 11. No sum here can be fused with a product,
+// so every machine rounds alike.
+struct SocialPairs {
+  std::int32_t vertices;
+  std::uint64_t key;
+
+  Triplet operator()(std::uint64_t bits) const { return {vertex_of(bits >> 32), vertex_of(bits & 0xFFFFFFFF), 1}; }
+
+  std::int32_t vertex_of(std::uint64_t bits) const {
+    constexpr std::uint64_t prime = 2654435761;  // above any count of vertices, so multiplying by it shuffles them
+    const double root = static_cast<double>(10 * bits + (std::uint64_t{1} << 32)) * 0x1p-32;
+    const auto rank = static_cast<std::uint64_t>(root * root * root * (vertices / 1330.0));
+    return static_cast<std::int32_t>((rank * prime + (key >> 32)) % vertices);
+  }
+};
+
+// A few more than there are to be edges, since two hubs are often drawn together again.
+std::int64_t social_draws(std::int64_t vertices, std::int64_t degree) {
+  return vertices * degree / 2 + std::min(vertices, 8 * degree) * degree / 2;
 }
 
 // Each crossing has a street to the west or to the north, which connects them all, and one in five has both. Every
@@ -84,6 +104,7 @@ std::vector<GeneratorUsage> graph_generators() {
   return {{"rmat:SCALE[:DEGREE]", "Graph 500's power-law graph: 2^SCALE vertices, DEGREE (16) edges drawn for each"},
           {"kronecker:SCALE[:DEGREE]", "the same"},
           {"uniform:SCALE[:DEGREE]", "uniformly random graph: 2^SCALE vertices, DEGREE (16) edges drawn for each"},
+          {"social:VERTICES[:DEGREE]", "power-law graph of any size and mean DEGREE (16), skewed as Reddit's is"},
           {"road:WIDTH[:HEIGHT]", "road-like graph of WIDTH x HEIGHT (WIDTH) crossings, with travel times"},
           {"grid:WIDTH[:HEIGHT]", "WIDTH x HEIGHT (WIDTH) points, each joined to the four beside it"}};
 }
@@ -106,13 +127,17 @@ HostGraph generate_graph(const std::string& spec, std::uint64_t seed, const Grap
   const Randomness random{seed, arguments.constant || !options.weights};
   const std::int32_t first = arguments.numbers[0];
   const std::int32_t second = arguments.numbers[1] != 0 ? arguments.numbers[1] : first;
-  const double vertices = planar ? 1.0 * first * second : std::exp2(first);
-  if (const auto cause = why_graph_too_large(vertices, vertices * (planar ? 2 : second), !random.constant)) {
+  const bool social = name == "social";
+  const double vertices = planar ? 1.0 * first * second : social ? first : std::exp2(first);
+  const double edges = social ? social_draws(first, second) : vertices * (planar ? 2 : second);
+  if (const auto cause = why_graph_too_large(vertices, edges, !random.constant)) {
     throw InputError(spec, *cause + "; the form is " + form);
   }
   if (name == "road") return road_graph(first, second, random);
-  if (name == "uniform") return drawn_graph(first, second, random, UniformPairs{first});
-  if (name != "grid") return drawn_graph(first, second, random, KroneckerPairs{first, random.bits(2, 0, 0)});
+  const auto draws = static_cast<std::int64_t>(edges);
+  if (social) return drawn_graph(first, draws, random, SocialPairs{first, random.bits(2, 0, 0)});
+  if (name == "uniform") return drawn_graph(1 << first, draws, random, UniformPairs{first});
+  if (name != "grid") return drawn_graph(1 << first, draws, random, KroneckerPairs{first, random.bits(2, 0, 0)});
   return grid_graph(
       first, second, !random.constant, [](std::int32_t, std::int32_t) { return true; },
       [=](std::int32_t low, std::int32_t high) { return byte_weight(random, low, high); });
