@@ -1,15 +1,19 @@
 #include "heddle/backends/host_machine.hpp"
 
 #include <algorithm>
-#include <bitset>
-#include <cctype>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
+#include <vector>
 
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include "heddle/backends/cpu_set.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -17,6 +21,8 @@ namespace {
 // Typical of server cores; used where a container hides /sys.
 constexpr std::size_t usual_core_cache = std::size_t{512} << 10;
 constexpr std::size_t usual_last_cache = std::size_t{32} << 20;
+
+constexpr int most_cpus = 8192;  // the most that Linux can be built for
 
 std::string first_line(const std::string& path, const std::string& prefix = "") {
   std::ifstream file(path);
@@ -28,35 +34,53 @@ std::string first_line(const std::string& path, const std::string& prefix = "") 
 
 std::size_t number_in(const std::string& path) { return std::strtoull(first_line(path).c_str(), nullptr, 10); }
 
-int bits_in(const std::string& hexadecimal) {
-  std::size_t bits = 0;
-  for (const char digit : hexadecimal) {
-    if (std::isxdigit(digit) != 0) bits += std::bitset<4>(std::stoul(std::string(1, digit), nullptr, 16)).count();
+}  // namespace
+
+std::set<int> usable_cpus() {
+  std::set<int> cpus;
+  std::vector<pid_t> threads{0};
+  std::error_code hidden;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", hidden))
+    threads.push_back(std::stoi(task.path().filename()));
+  for (const pid_t thread : threads) {
+    std::array<cpu_set_t, most_cpus / CPU_SETSIZE> mask{};
+    if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0) continue;
+    for (int cpu = 0; cpu < most_cpus; ++cpu) {
+      if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.insert(cpu);
+    }
   }
-  return static_cast<int>(bits);
+  return cpus;
 }
 
 // sysconf also knows cache sizes, but on AMD it adds up caches that no one core can reach.
-HostProcessor read_processor() {
-  const int online = std::max(1, static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)));
-  HostProcessor processor{first_line("/proc/cpuinfo", "model name\t: "), usual_core_cache, usual_last_cache, online, 1};
-  if (processor.name.empty()) processor.name = "CPU";
+HostProcessor caches_of(const std::set<int>& cpus, const std::string& folder) {
+  const auto file = [&](int cpu, int index, const char* name) {
+    return folder + "/cpu" + std::to_string(cpu) + "/cache/index" + std::to_string(index) + "/" + name;
+  };
+  HostProcessor processor{"", usual_core_cache, usual_last_cache, 1, 1};
+  if (cpus.empty()) return processor;
+  int last = 0;
   for (int index = 0;; ++index) {
-    const std::string cache = "/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(index) + "/";
-    const std::size_t bytes = number_in(cache + "size") << 10;
+    const std::size_t bytes = number_in(file(*cpus.begin(), index, "size")) << 10;
     if (bytes == 0) break;
-    if (number_in(cache + "level") == 2) processor.core_cache_bytes = bytes;
+    if (number_in(file(*cpus.begin(), index, "level")) == 2) processor.core_cache_bytes = bytes;
     processor.last_cache_bytes = bytes;
-    processor.last_cache_sharers = std::max(1, bits_in(first_line(cache + "shared_cpu_map")));
+    last = index;
   }
-  processor.last_caches = std::max(1, online / processor.last_cache_sharers);
+  std::set<std::string> instances;
+  for (const int cpu : cpus) instances.insert(first_line(file(cpu, last, "shared_cpu_map")));
+  processor.last_caches = static_cast<int>(instances.size());
+  processor.last_cache_sharers = static_cast<int>((cpus.size() - 1) / instances.size() + 1);
   return processor;
 }
 
-}  // namespace
-
 const HostProcessor& host_processor() {
-  static const HostProcessor processor = read_processor();
+  static const HostProcessor processor = [] {
+    HostProcessor found = caches_of(usable_cpus(), "/sys/devices/system/cpu");
+    found.name = first_line("/proc/cpuinfo", "model name\t: ");
+    if (found.name.empty()) found.name = "CPU";
+    return found;
+  }();
   return processor;
 }
 

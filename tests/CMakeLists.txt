@@ -77,4 +77,8 @@ heddle_add_threaded_test(
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME launcher COMMAND Python3::Interpreter -m unittest discover -s tests/launcher WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
+heddle_add_tests(test_cpu_set backends/test_cpu_set.cpp)
+target_link_libraries(test_cpu_set PRIVATE heddle_catch_main heddle_backends)
+add_test(NAME cpu_set COMMAND test_cpu_set)
+
 add_subdirectory(backends/simt)

@@ -47,6 +47,22 @@ TEST_CASE("run takes x, precision, offsets and threads, in any order and letter 
   CHECK(contents_of(scratch.path("y")) == "0.30000001192092896\ninf\n");
 }
 
+TEST_CASE("threads follow the CPU set, then OpenMP's variables, then --threads") {
+  const Scratch scratch;
+  const auto threads = [&](const std::string& variables, const std::string& options) {
+    const std::string one_cpu = "taskset -c $(taskset -pc $$ | sed 's/.*: //; s/[,-].*//')";
+    const Outcome outcome = heddle(scratch, "run spmv stencil7:4 --json --repeat 1 " + options,
+                                   "env -u OMP_NUM_THREADS -u OMP_PROC_BIND " + variables + " " + one_cpu);
+    REQUIRE(outcome.status == 0);
+    return outcome.json().at("platform").at("threads");
+  };
+  CHECK(threads("", "") == 1);
+  CHECK(threads("OMP_NUM_THREADS=3", "") == 3);
+  CHECK(threads("OMP_NUM_THREADS=3,2", "") == 3);
+  CHECK(threads("OMP_NUM_THREADS=3", "--threads 2") == 2);
+  CHECK(threads("OMP_THREAD_LIMIT=2", "--threads 4") == 2);
+}
+
 TEST_CASE("run reads a pipe and writes to standard output") {
   const Scratch scratch;
   scratch.write("a.mtx", small_matrix);
