@@ -28,13 +28,6 @@ endif()
 if(HEDDLE_WARNINGS_AS_ERRORS)
   target_compile_options(heddle_internal INTERFACE -Werror)
 endif()
-if(HEDDLE_CPU_ARCH)
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(ppc|powerpc)")
-    target_compile_options(heddle_internal INTERFACE -mcpu=${HEDDLE_CPU_ARCH})
-  else()
-    target_compile_options(heddle_internal INTERFACE -march=${HEDDLE_CPU_ARCH})
-  endif()
-endif()
 
 # A library that is installed, and known to users as Heddle::<name>.
 function(heddle_add_library name)
@@ -49,6 +42,7 @@ function(heddle_add_library name)
     target_compile_options(heddle_${name} PRIVATE -lineinfo) # for the hot lines of a profile
   endif()
   install(TARGETS heddle_${name} EXPORT HeddleTargets)
+  set_property(GLOBAL APPEND PROPERTY HEDDLE_COMPONENTS ${name})
 endfunction()
 
 # Compiles a target's sources in groups of the given size, or all at once.

@@ -13,7 +13,7 @@ function(heddle_add_worker part)
   set_target_properties(heddle-${part} PROPERTIES OUTPUT_NAME heddle-${part}-${HEDDLE_BUILD_KIND}
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/heddle")
   heddle_compile_together(heddle-${part})
-  install(TARGETS heddle-${part} DESTINATION libexec/heddle)
+  install(TARGETS heddle-${part} DESTINATION libexec/heddle COMPONENT workers)
 endfunction()
 
 include(workloads/common/common.cmake OPTIONAL)
@@ -38,6 +38,8 @@ foreach(family IN LISTS folders)
   include(workloads/${family}/family.cmake OPTIONAL)
 endforeach()
 
+heddle_include_parts(distributed)
+
 if(HEDDLE_BUILD_BENCH)
   add_subdirectory(peers)
 endif()
@@ -60,7 +62,7 @@ add_executable(heddle_program cli/arguments.cpp cli/bench.cpp cli/defaults.cpp c
                cli/outputs.cpp cli/process.cpp cli/profile.cpp cli/report.cpp cli/run.cpp cli/staged_file.cpp cli/study.cpp
                cli/trace.cpp cli/workers.cpp)
 target_include_directories(heddle_program PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
-include(cli/collectors.cmake OPTIONAL)
+heddle_include_parts(cli)
 target_link_libraries(heddle_program PRIVATE heddle_device_file heddle_exports heddle_simt_inspect heddle_studies
                       CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_target_properties(heddle_program PROPERTIES OUTPUT_NAME heddle RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

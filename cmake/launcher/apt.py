@@ -44,6 +44,16 @@ def install(settings: Settings, packages: Sequence[str]) -> None:
             log.run("installing packages", command)
 
 
+def try_to_install(settings: Settings, packages: Sequence[str], feature: str) -> None:
+    """For what the rest works without, and what says so itself when it is asked for."""
+    if obstacle_to_install(settings):
+        return
+    try:
+        install(settings, packages)
+    except LauncherError as error:
+        say(f"going on without {feature}: {error}")
+
+
 class PrivateApt:
     """One component of the distribution's archive, with its lists in a folder of ours. It needs no root."""
 

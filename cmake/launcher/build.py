@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from . import record
+from . import processor, record
 from .locking import locked
 from .ninja import run_ninja
 from .process import Log
@@ -26,5 +26,7 @@ def build(settings: Settings, preset: str, target: str, options: dict[str, str],
             from .configure import configure  # slow to import
 
             known = configure(settings, preset, options, log)
+        if target == "heddle_program":  # once a command
+            processor.warn_if_lacking(known.extensions)
         run_ninja(f"building {preset}/{target}", folder, target, settings.jobs, log, known.environment)
     return folder

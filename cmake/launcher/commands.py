@@ -1,4 +1,4 @@
-"""`heddle build` and `heddle test`."""
+"""The launcher's own commands: `heddle build`, `test`, `bundle` and `package`."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import os
 import subprocess
 from pathlib import Path
 
+from . import bundle
 from .build import build
 from .cards import GPUS, Card, Gpu, find_card, nearest_gpu
 from .locate import gpu_at_hand
@@ -21,6 +22,8 @@ environment:
   HEDDLE_BUILD_DIR        where to build (build/ in the checkout)
   HEDDLE_CACHE            where to keep dependencies (~/.cache/heddle)
   HEDDLE_CMAKE_ARGS       more arguments for CMake
+  HEDDLE_CPU_ARCH         the processor to compile for, as in -march (this machine's)
+  HEDDLE_GPU_ARCH         the card of the site's Kokkos, if it is not a K40, V100 or H100: AMPERE80
   HEDDLE_JOBS             how many compilers or tests run at once
   HEDDLE_NO_INSTALL=1     install and download nothing
   HEDDLE_SIMT_BUILD       the GPU build that the emulator runs: k40, v100 or h100
@@ -77,6 +80,36 @@ def test_command(settings: Settings, arguments: list[str]) -> int:
     return 0 if all(passed.values()) else 1
 
 
+def bundle_command(settings: Settings, arguments: list[str]) -> int:
+    parser = _parser("bundle", "Pack the sources and every dependency for a machine that has no network.")
+    parser.add_argument("file", type=_new_file, help="the tar file to write")
+    parser.add_argument("--gpu", choices=sorted(GPUS), action="append", default=[], help="add this card's toolkit")
+    more = "add a package from conda-forge, such as openmpi"
+    parser.add_argument("--with", dest="more", metavar="PACKAGE", action="append", default=[], help=more)
+    chosen = parser.parse_args(arguments)
+    bundle.make(settings, chosen.file, [GPUS[name] for name in chosen.gpu], chosen.more)
+    return 0
+
+
+def package_command(settings: Settings, arguments: list[str]) -> int:
+    parser = _parser("package", "Build the library, the command and its workers, and pack them with CPack.")
+    parser.add_argument("--gpu", choices=sorted(GPUS), help="add the workers for this card, which simt runs too")
+    chosen = parser.parse_args(arguments)
+    host = build(settings, "host", "all", {})
+    workers = ["-D", f"HEDDLE_GPU_BUILD={build(settings, chosen.gpu, 'all', {})}"] if chosen.gpu else []
+    return 0 if _succeeds(["cpack", *workers], host) else 1
+
+
+COMMANDS = {"build": build_command, "test": test_command, "bundle": bundle_command, "package": package_command}
+
+
+def _new_file(text: str) -> Path:
+    path = Path(text).absolute()
+    if path.is_dir() or not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a file's name in a folder that exists")
+    return path
+
+
 def _parser(name: str, description: str) -> argparse.ArgumentParser:
     return argparse.ArgumentParser(
         prog=f"./heddle {name}",
@@ -106,6 +139,10 @@ def _test_options(settings: Settings, gpu: Gpu, card: Card | None) -> dict[str, 
 
 
 def _ctest(settings: Settings, folder: Path, arguments: list[str]) -> bool:
-    child = subprocess.Popen(["ctest", "--parallel", str(settings.jobs), "--output-on-failure", *arguments], cwd=folder)
+    return _succeeds(["ctest", "--parallel", str(settings.jobs), "--output-on-failure", *arguments], folder)
+
+
+def _succeeds(command: list[str], folder: Path) -> bool:
+    child = subprocess.Popen(command, cwd=folder)
     with supervised(child):
         return child.wait() == 0

@@ -7,12 +7,12 @@ import os
 import re
 from pathlib import Path
 
-from . import dependencies, record
+from . import dependencies, processor, record
 from .cards import GPUS
 from .messages import say
 from .process import Log
 from .record import Record
-from .settings import BENCH_OPTION, CHECKOUT, TESTS_OPTION, Settings
+from .settings import BENCH_OPTION, CHECKOUT, MPI_OPTION, TESTS_OPTION, Settings
 
 
 def configure(settings: Settings, preset: str, options: dict[str, str], log: Log) -> Record:
@@ -21,8 +21,9 @@ def configure(settings: Settings, preset: str, options: dict[str, str], log: Log
     cmake_cache = folder / "CMakeCache.txt"
     previous = record.load(folder)
     options = {**(previous.options if previous else {}), **_switched_on(settings, cmake_cache), **options}
+    tests, bench = TESTS_OPTION in options, BENCH_OPTION in options
     found = dependencies.obtain(
-        settings, GPUS.get(preset), tests=TESTS_OPTION in options, bench=BENCH_OPTION in options
+        settings, GPUS.get(preset), tests=tests, bench=bench, mpi=tests or MPI_OPTION in options
     )
 
     arguments = ["--preset", preset, "-S", str(CHECKOUT), "-B", str(folder), *settings.cmake_args]
@@ -41,9 +42,9 @@ def configure(settings: Settings, preset: str, options: dict[str, str], log: Log
         if not same_setup:
             cmake_cache.unlink(missing_ok=True)
         log.run(f"configuring the {preset} build", ["cmake", *arguments, *_define(options)], env=found.environment)
-    current = Record(
-        record.circumstances(settings, preset), record.change_times(found.files), setup, options, found.environment
-    )
+    extensions = previous.extensions if previous and same_setup else processor.extensions_built_for(settings, preset)
+    files = record.change_times(found.files)
+    current = Record(record.circumstances(settings, preset), files, setup, options, found.environment, extensions)
     current.save(folder)
     return current
 

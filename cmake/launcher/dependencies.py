@@ -13,8 +13,20 @@ from .cards import Gpu
 from .kokkos_build import Cuda, KokkosBuild
 from .kokkos_search import Installation
 from .messages import LauncherError, say
-from .requirements import BUILD_TOOLS, CATCH2, LIBRARIES, PATCH, PEERS, VEGA_PACKAGE, Library, Tool, find_vega
-from .settings import Settings
+from .requirements import (
+    BUILD_TOOLS,
+    CATCH2,
+    EXTRAS,
+    LIBRARIES,
+    MPI,
+    PATCH,
+    PEERS,
+    VEGA_PACKAGE,
+    Library,
+    Tool,
+    find_vega,
+)
+from .settings import CPU_ARCH, GPU_ARCH, Settings
 from .toolkit import Toolkit
 
 
@@ -25,7 +37,7 @@ class Dependencies(NamedTuple):
     absent: list[str]  # what the build goes without
 
 
-def obtain(settings: Settings, gpu: Gpu | None, *, tests: bool, bench: bool) -> Dependencies:
+def obtain(settings: Settings, gpu: Gpu | None, *, tests: bool, bench: bool, mpi: bool = False) -> Dependencies:
     obstacle = settings.obstacle_to_cuda() if gpu else None
     if obstacle:
         raise LauncherError(obstacle)
@@ -41,8 +53,8 @@ def obtain(settings: Settings, gpu: Gpu | None, *, tests: bool, bench: bool) -> 
     problems = _package_problems(settings, missing)
     if gpu and not nvcc:
         problems += _toolkit_problems(settings, gpu)
-    if must_build_kokkos:
-        problems += _kokkos_problems(settings, gpu)
+    if not installation:
+        problems += _kokkos_problems(settings, gpu, must_build_kokkos)
     if problems:
         raise LauncherError("the build cannot start.\n\n" + "\n\n".join(problems))
 
@@ -56,8 +68,14 @@ def obtain(settings: Settings, gpu: Gpu | None, *, tests: bool, bench: bool) -> 
         _add_kokkos(found, settings, compiler.path_of(cxx), cuda, installation)
         if installing:
             installing.result()
-    if not gpu:
-        _add_charts(found, settings)
+    if gpu:
+        found.definitions[GPU_ARCH] = ""  # the search for Kokkos has checked its card
+    else:
+        _add_extras(found, settings)
+        if settings.variable(CPU_ARCH):
+            found.definitions[CPU_ARCH] = settings.variable(CPU_ARCH)
+    if mpi and not MPI.is_present():  # CMake knows of more ways to find one, and has the last word
+        apt.try_to_install(settings, [MPI.debian], "MPI")
     if bench:
         _add_peers(found, settings)
         libraries.extend(PEERS.values())
@@ -97,18 +115,19 @@ def _add_kokkos(
         found.files.extend([cuda.toolkit.nvcc, cuda.toolkit.root / MARKER])
 
 
-def _add_charts(found: Dependencies, settings: Settings) -> None:
-    """Only --report needs them, and without them it says what to install."""
-    if not find_vega(settings) and not apt.obstacle_to_install(settings):
-        try:
-            apt.install(settings, [VEGA_PACKAGE])
-        except LauncherError as error:
-            say(f"the build goes without HTML reports: {error}")
-    script = find_vega(settings)
-    if script:
-        found.files.append(script)
-    else:
-        found.absent.append("Vega")
+def _add_extras(found: Dependencies, settings: Settings) -> None:
+    def paths() -> dict[str, Path | None]:
+        libraries = {library.debian: library.find(settings) for library in EXTRAS}
+        return {VEGA_PACKAGE: find_vega(settings), **libraries}
+
+    missing = [package for package, path in paths().items() if not path]
+    if missing:
+        apt.try_to_install(settings, missing, " and ".join(missing))
+    for package, path in paths().items():
+        if path:
+            found.files.append(path)
+        else:
+            found.absent.append(package)
 
 
 def _add_peers(found: Dependencies, settings: Settings) -> None:
@@ -157,8 +176,11 @@ def _toolkit_problems(settings: Settings, gpu: Gpu) -> list[str]:
     ]
 
 
-def _kokkos_problems(settings: Settings, gpu: Gpu | None) -> list[str]:
-    obstacle = trilinos.obstacle(settings)
+def _kokkos_problems(settings: Settings, gpu: Gpu | None, must_build: bool) -> list[str]:
+    named = kokkos_search.named_architecture(settings, gpu) if gpu else ""
+    if gpu and named not in ("", gpu.kokkos_arch):
+        return [f"{GPU_ARCH} is {named}, and no Kokkos built for that card is on CMAKE_PREFIX_PATH."]
+    obstacle = trilinos.obstacle(settings) if must_build else None
     if not obstacle:
         return []
     backend = f"CUDA for {gpu.kokkos_arch}" if gpu else "OpenMP"

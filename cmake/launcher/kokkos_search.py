@@ -10,13 +10,14 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from .cards import Gpu, find_card, nearest_gpu
-from .messages import say
+from .cards import Card, Gpu, find_card, nearest_gpu
+from .messages import UsageError, say
 from .prefixes import configurations
-from .settings import Settings
+from .settings import GPU_ARCH, Settings
 
 OLDEST_VERSION = (3, 4)
 GPU_DEVICES = {"CUDA", "HIP", "SYCL", "OPENMPTARGET", "OPENACC"}
+ARCHITECTURE = re.compile(r"(?:KEPLER|MAXWELL|PASCAL|VOLTA|TURING|AMPERE|ADA|HOPPER|BLACKWELL)(\d+)")
 
 
 class Installation(NamedTuple):
@@ -27,7 +28,7 @@ class Installation(NamedTuple):
 def find(settings: Settings, gpu: Gpu | None) -> Installation | None:
     """The first suitable pair. The user is told why each Kokkos before it was passed over."""
     for kokkos in configurations(settings, "Kokkos"):
-        objection = _objection(kokkos, gpu)
+        objection = _objection(settings, kokkos, gpu)
         kernels = None if objection else _kernels_for(settings, kokkos)
         if kernels:
             return Installation(kokkos, kernels)
@@ -54,7 +55,7 @@ def _devices(kokkos: Path) -> set[str]:
     return set(_values(kokkos / "KokkosConfigCommon.cmake", "Kokkos_DEVICES"))
 
 
-def _objection(kokkos: Path, gpu: Gpu | None) -> str | None:
+def _objection(settings: Settings, kokkos: Path, gpu: Gpu | None) -> str | None:
     if _version(kokkos, "Kokkos") < OLDEST_VERSION:
         return "it is not version 3.4 or later"
     devices = _devices(kokkos)
@@ -65,10 +66,20 @@ def _objection(kokkos: Path, gpu: Gpu | None) -> str | None:
     if "CUDA" not in devices:
         return "it has no CUDA backend"
     architectures = " ".join(_values(kokkos / "KokkosConfigCommon.cmake", "Kokkos_ARCH"))
-    match = re.search(r"(?:KEPLER|MAXWELL|PASCAL|VOLTA|TURING|AMPERE|ADA|HOPPER|BLACKWELL)(\d+)", architectures)
-    if match and (int(match[1]) == gpu.capability or _suits_card(int(match[1]), gpu)):
+    match = ARCHITECTURE.search(architectures)
+    named = named_architecture(settings, gpu)
+    if match and (match[0] == (named or gpu.kokkos_arch) or (not named and _suits_card(int(match[1]), gpu))):
         return None
-    return f"it is built for {match[0] if match else 'an unknown card'}, not {gpu.kokkos_arch}"
+    return f"it is built for {match[0] if match else 'an unknown card'}, not {named or gpu.kokkos_arch}"
+
+
+def named_architecture(settings: Settings, gpu: Gpu) -> str:
+    """The card that the user gave, such as AMPERE80, if this is the build that serves it."""
+    named = settings.variable(GPU_ARCH).upper()
+    match = ARCHITECTURE.fullmatch(named)
+    if named and not match:
+        raise UsageError(f"{GPU_ARCH} must be Kokkos's name for a card, such as AMPERE80, not '{named}'")
+    return named if match and nearest_gpu(Card(named, int(match[1]))) == gpu else ""
 
 
 def _suits_card(capability: int, gpu: Gpu) -> bool:

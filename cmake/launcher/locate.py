@@ -10,7 +10,7 @@ from . import record
 from .build import build
 from .cards import GPUS, Gpu, gpu_for_this_machine
 from .messages import UsageError
-from .settings import BENCH_OPTION, Settings
+from .settings import BENCH_OPTION, MPI_OPTION, Settings
 
 USAGE = "usage: heddle locate PART host|cuda|simt    (builds a part, such as sparse, and prints its path)"
 SHARED_LIBRARIES = {"simt": "the emulator", "tools": "the Kokkos Tools library"}
@@ -34,7 +34,8 @@ def locate(settings: Settings, arguments: list[str]) -> Path:
         preset, suffix = "host", "host"
     else:
         preset, suffix = (gpu_for_this_machine() if backend == "cuda" else gpu_for_emulator(settings)).preset, "cuda"
-    folder = build(settings, preset, f"heddle-{part}", {BENCH_OPTION: "ON"} if part.endswith("-bench") else {})
+    needs = {BENCH_OPTION: part.endswith("-bench"), MPI_OPTION: part.startswith("distributed")}
+    folder = build(settings, preset, f"heddle-{part}", {option: "ON" for option, needed in needs.items() if needed})
     return folder / "libexec" / "heddle" / f"heddle-{part}-{suffix}"
 
 

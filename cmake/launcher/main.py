@@ -8,6 +8,7 @@ import signal
 import sys
 from typing import NoReturn
 
+from . import helpers
 from .build import build
 from .locate import locate
 from .messages import LauncherError, say
@@ -42,15 +43,20 @@ def _dispatch(settings: Settings, arguments: list[str]) -> int:
     if command == "locate":
         sys.stdout.buffer.write(os.fsencode(locate(settings, arguments[1:])) + b"\n")
         return 0
-    if command in ("build", "test"):
+    if command in ("build", "test", "bundle", "package"):
         from . import commands  # slow to import
 
-        return (commands.build_command if command == "build" else commands.test_command)(settings, arguments[1:])
+        return commands.COMMANDS[command](settings, arguments[1:])
     return _become_program(settings, arguments)
 
 
 def _become_program(settings: Settings, arguments: list[str]) -> NoReturn:
     program = build(settings, "host", "heddle_program", {}) / "bin" / "heddle"
+    missing = [tool.debian for tool in helpers.wanted(arguments) if not tool.is_present()]
+    if missing:
+        from . import apt  # slow to import
+
+        apt.try_to_install(settings, missing, " and ".join(missing))
     # Calls back get this interpreter without a version manager's shim, and paths that hold in any directory.
     os.environ.update(HEDDLE_BUILDER=str(CHECKOUT / "heddle"), HEDDLE_PYTHON=sys.executable)
     paths = {

@@ -6,9 +6,9 @@ import json
 import os
 import shutil
 from pathlib import Path
-from typing import Iterable, NamedTuple
+from typing import Iterable, NamedTuple, Sequence
 
-from .settings import CHECKOUT, CUDA_VARIABLES, PATCHES, Settings
+from .settings import CHECKOUT, CPU_ARCH, CUDA_VARIABLES, GPU_ARCH, PATCHES, Settings
 
 FILE_NAME = "heddle-launcher.json"
 
@@ -25,6 +25,7 @@ class Record(NamedTuple):
     setup: list[str]  # a change here calls for a new CMake cache
     options: dict[str, str]  # what commands have asked for, which stays
     environment: dict[str, str]
+    extensions: Sequence[str] = ()  # of the processor, where the build is for the machine that made it
 
     def still_holds(self, current: dict[str, object]) -> bool:
         return self.circumstances == current and self.files == change_times(self.files)
@@ -53,7 +54,7 @@ def change_times(files: Iterable[str | Path]) -> dict[str, int | None]:
 def circumstances(settings: Settings, preset: str) -> dict[str, object]:
     """All that is quick to check and could change how a build is configured."""
     cuda = preset != "host"
-    variables = (*VARIABLES, *KOKKOS_VARIABLES, *(CUDA_VARIABLES if cuda else ()))
+    variables = (*VARIABLES, *KOKKOS_VARIABLES, *((GPU_ARCH, *CUDA_VARIABLES) if cuda else (CPU_ARCH,)))
     programs = (settings.chosen_compiler() or "g++", "cmake", "ninja", *(["nvcc"] if cuda else []))
     recipes = [CHECKOUT / "CMakePresets.json", *PATCHES.glob("*/*.patch"), *Path(__file__).parent.glob("*.py")]
     return {

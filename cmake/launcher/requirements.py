@@ -41,6 +41,9 @@ class Library(NamedTuple):
 GXX = Tool("g++", "g++", "gxx")
 GXX_11 = Tool("g++-11", "g++-11", "gxx=11")
 PATCH = Tool("patch", "patch", "patch")
+MPI = Tool("mpicxx", "libopenmpi-dev", "openmpi")
+DOT = Tool("dot", "graphviz", "graphviz")
+VALGRIND = Tool("valgrind", "valgrind", "valgrind")
 BUILD_TOOLS = (Tool("cmake", "cmake", "cmake"), Tool("ninja", "ninja-build", "ninja"))
 
 LIBRARIES = (
@@ -53,6 +56,9 @@ LIBRARIES = (
 )
 CATCH2 = Library("Catch2", "catch2", "catch2")
 
+# What the command builds without, and then refuses one option for: here the CPU side of --mic.
+EXTRAS = (Library("Capstone", "libcapstone-dev", "capstone", header="capstone/capstone.h"),)
+
 # Peers of the benchmarks, by name. A build goes on without them.
 PEERS = {
     "Eigen": Library("Eigen3", "libeigen3-dev", "eigen"),
@@ -62,6 +68,7 @@ PEERS = {
 
 # The chart library of HTML reports, which is a script that the command embeds.
 VEGA_PACKAGE = "libjs-vega"
+VEGA_CONDA = "vega-cli"
 VEGA_SCRIPTS = (
     "share/javascript/vega/vega-view.min.js",
     "lib/node_modules/vega-cli/node_modules/vega/build/vega.min.js",

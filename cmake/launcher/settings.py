@@ -15,6 +15,9 @@ PATCHES = CHECKOUT / "cmake" / "patches"
 
 TESTS_OPTION = "HEDDLE_BUILD_TESTS"
 BENCH_OPTION = "HEDDLE_BUILD_BENCH"
+MPI_OPTION = "HEDDLE_USE_MPI"
+CPU_ARCH = "HEDDLE_CPU_ARCH"
+GPU_ARCH = "HEDDLE_GPU_ARCH"
 
 # What names a CUDA toolkit. The first comes before PATH, the others after it.
 CUDA_VARIABLES = ("CUDAToolkit_ROOT", "CUDA_ROOT", "CUDA_HOME", "CUDA_PATH")

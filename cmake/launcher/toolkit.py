@@ -79,14 +79,14 @@ def find(settings: Settings, gpu: Gpu) -> Toolkit | None:
 
 def obstacle(settings: Settings, gpu: Gpu) -> str | None:
     """Why `fetch` cannot work, if it cannot."""
-    return conda.obstacle(settings) if _from_conda(gpu) else apt.obstacle_to_download(settings)
+    return conda.obstacle(settings) if is_from_conda(gpu) else apt.obstacle_to_download(settings)
 
 
 def fetch(settings: Settings, gpu: Gpu) -> Toolkit:
     entry = _entry(settings, gpu)
 
     def make(scratch: Path, log: Log) -> None:
-        if _from_conda(gpu):
+        if is_from_conda(gpu):
             say(f"downloading CUDA 12.9 from conda-forge for the {gpu.preset} build")
             conda.create(entry.path, CONDA_PACKAGES, scratch, log)
         else:
@@ -99,12 +99,12 @@ def fetch(settings: Settings, gpu: Gpu) -> Toolkit:
     return toolkit
 
 
-def _from_conda(gpu: Gpu) -> bool:
+def is_from_conda(gpu: Gpu) -> bool:
     return gpu.capability >= OLDEST_CAPABILITY_FROM_CONDA
 
 
 def _entry(settings: Settings, gpu: Gpu) -> Entry:
-    if _from_conda(gpu):
+    if is_from_conda(gpu):
         return Entry(settings.cache, "cuda-12", CONDA_PACKAGES)
     return Entry(settings.cache, "cuda-11", [debian_cuda.PACKAGES, debian_cuda.LAYOUT, debian_cuda.NVCC_PROFILE])
 

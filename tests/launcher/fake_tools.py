@@ -32,7 +32,7 @@ case $target in
       touch "$(cat prefix)/lib/cmake/$package/${package}Config.cmake"
     done ;;
   heddle_program) mkdir -p bin; cp "$SANDBOX/program" bin/heddle ;;
-  all | heddle_simt | heddle-sparse | heddle-sparse-bench) ;;
+  all | heddle_simt | heddle-sparse | heddle-sparse-bench | heddle-distributed) ;;
   *) echo "ninja: error: unknown target '$target'"; exit 1 ;;
 esac
 if [ -f "built-$target" ]; then echo "ninja: no work to do."; else echo "[1/1] Linking"; touch "built-$target"; fi
@@ -56,6 +56,15 @@ prefix=$(after --prefix "$@")
 mkdir -p "$prefix/bin" "$prefix/lib"
 touch "$prefix/lib/libgomp.so.1" "$prefix/lib/libcudart.so.12"
 cp "$SANDBOX/conda-nvcc" "$prefix/bin/nvcc"
+"""
+
+
+DOWNLOADING_MICROMAMBA = """\
+prefix=$(after --prefix "$@")
+mkdir -p "$prefix/bin" "$prefix/conda-meta" "$CONDA_PKGS_DIRS"
+install /dev/null "$prefix/bin/micromamba"
+touch "$CONDA_PKGS_DIRS/fmt-1.conda"
+echo '{"fn": "fmt-1.conda"}' >"$prefix/conda-meta/fmt-1.json"
 """
 
 

@@ -58,6 +58,7 @@ class Sandbox(unittest.TestCase):
         self.tool("g++", fake_tools.GXX)
         self.tool("sudo", fake_tools.SUDO)
         self.tool("patch", "")
+        self.tool("mpicxx", "")
         self.tool("ctest", 'echo "ran in ${PWD##*/}"')
         for name in ("env", "readlink"):
             (self.root / "bin" / name).symlink_to(shutil.which(name) or name)
@@ -65,6 +66,7 @@ class Sandbox(unittest.TestCase):
         write(self.site / "include" / "archive.h")
         write(self.site / "include" / "fast_float" / "fast_float.h")
         write(self.site / "include" / "zlib.h")
+        write(self.site / "include" / "capstone" / "capstone.h")
         self.vega = write(self.site / "share" / "javascript" / "vega" / "vega-view.min.js")
         for library in LIBRARIES:
             write(self.site / "lib" / "cmake" / library / f"{library}Config.cmake")

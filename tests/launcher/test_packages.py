@@ -44,6 +44,22 @@ class Packages(Sandbox):
         self.heddle("build")
         self.assertEqual(len(self.calls("apt-get", " libjs-vega")), 1)
 
+    def test_mpi_is_installed_only_for_ranks_and_tests(self) -> None:
+        (self.root / "bin/mpicxx").unlink()
+        self.heddle("locate", "sparse", "host")
+        self.assertEqual(self.calls("apt-get", " install "), [])
+        self.heddle("locate", "distributed", "host")
+        self.assertEqual(len(self.calls("apt-get", " libopenmpi-dev")), 1)
+        self.assertEqual(self.configured()["HEDDLE_USE_MPI"], "ON")
+
+    def test_an_options_programs_are_installed_when_it_is_given(self) -> None:
+        self.heddle("trace", "--", "./program", "--mic", "--report")
+        self.assertEqual(self.calls("apt-get", " install "), [])
+        self.heddle("trace", "--mic", "--report=a.html", "--", "./program")
+        self.assertRegex(self.calls("apt-get", " install ")[0], r"recommends graphviz$")
+        self.heddle("study", "mic")
+        self.assertRegex(self.calls("apt-get", " install ")[0], r"recommends valgrind$")
+
     def test_python_peers_are_not_installed_unasked(self) -> None:
         write(self.checkout / "perf" / "peers" / "graph" / "packages.txt", "networkit\n")
         errors = self.heddle("locate", "python-graph", "host", status=1, HEDDLE_NO_INSTALL="1").stderr
