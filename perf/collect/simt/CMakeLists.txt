@@ -6,9 +6,10 @@ target_link_libraries(heddle_device_file PUBLIC heddle_internal PRIVATE nlohmann
 heddle_compile_quickly(heddle_device_file)
 
 heddle_simt_part(heddle_simt_observers STATIC
-  balance.cpp conflicts.cpp counter.cpp detail.cpp hot_lines.cpp
+  balance.cpp conflicts.cpp counter.cpp detail.cpp hot_lines.cpp source_lines.cpp
+  mic/flow_graph.cpp mic/observer.cpp mic/thread_groups.cpp mic/trips.cpp
   model/costs.cpp model/hierarchy.cpp model/model.cpp model/recorder.cpp model/replay.cpp model/timing.cpp)
-target_link_libraries(heddle_simt_observers PRIVATE heddle_simt_executor)
+target_link_libraries(heddle_simt_observers PRIVATE heddle_mic heddle_simt_executor)
 heddle_compile_together(heddle_simt_observers)
 
 heddle_simt_part(heddle_simt SHARED kokkos_labels.cpp preload.cpp settings.cpp)

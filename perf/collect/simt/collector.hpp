@@ -23,6 +23,8 @@ class Collector : public Observer {
 std::unique_ptr<Collector> make_detail_counter();
 std::unique_ptr<Collector> make_balance_counter();
 std::unique_ptr<Collector> make_line_counter();
+// Fills Counts::mic.
+std::unique_ptr<Collector> make_mic_observer();
 
 // Totals for each name, in the order of first launches. All collectors see the same launches, so they agree on it.
 template <class Totals>

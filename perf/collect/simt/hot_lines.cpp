@@ -1,50 +1,13 @@
-// Adds up instructions and sectors by source line. What is inlined from Kokkos or the toolkit counts for the line that
-// called it: a view's operator() would otherwise be the hottest line of every kernel.
+// Adds up instructions and sectors by source line.
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 
 #include "heddle/perf/collect/simt/collector.hpp"
+#include "heddle/perf/collect/simt/source_lines.hpp"
 
 namespace heddle::simt {
 namespace {
 
 constexpr std::size_t most_lines = 12;
-constexpr std::size_t longest_text = 200;
-
-bool is_library_file(std::string_view path) {
-  for (const char* part :
-       {"/Kokkos_", "/desul/", "/mdspan/", "/__p0009_bits/", "/usr/include/", "/include/c++/", "-linux/include/",
-        "/include/crt/", "/include/sm_", "/include/device_atomic_", "/include/device_functions", "/include/cuda/",
-        "/include/cuda_fp16", "/include/cuda_bf16", "/include/cooperative_groups", "/cub/", "/thrust/", "/cccl/"}) {
-    if (path.find(part) != std::string_view::npos) return true;
-  }
-  return false;
-}
-
-// Null without -lineinfo.
-const SourceLine* line_to_blame(const Function& function, int source) {
-  // The compiler gives line 0 to what it cannot place; the nearest line before is the best guess.
-  while (source > 0 && function.sources[source].line == 0) --source;
-  if (source < 0) return nullptr;
-  for (int caller = source; caller >= 0; caller = function.sources[caller].inlined_at) {
-    const SourceLine& line = function.sources[caller];
-    if (line.line != 0 && !is_library_file(line.file)) return &line;
-  }
-  return function.sources[source].line == 0 ? nullptr : &function.sources[source];
-}
-
-std::string text_of_line(const std::string& path, int number) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) return "";
-  std::ifstream file(path);
-  std::string text;
-  for (int line = 0; line < number; ++line) {
-    if (!std::getline(file, text)) return "";
-  }
-  text.erase(text.find_last_not_of(" \t\r") + 1);
-  return text.erase(0, text.find_first_not_of(" \t")).substr(0, longest_text);
-}
 
 class LineCounter final : public Collector {
  public:
@@ -68,9 +31,7 @@ class LineCounter final : public Collector {
   }
 
  private:
-  using Place = std::pair<std::string, int>;
-  // Each place that some instruction has, and its text once that has been wanted.
-  using Places = std::map<Place, std::optional<std::string>>;
+  using Place = SourceLines::Place;
 
   struct Visits {
     std::uint64_t warps = 0, lanes = 0;
@@ -83,22 +44,9 @@ class LineCounter final : public Collector {
 
   Tally& tally_of(const Function& function) {
     return kernels_.running().of(function, [this](const Function& met) {
-      const auto& places = places_of_.of(met, [this](const Function& fresh) { return find_places(fresh); });
-      return Tally{&places, std::vector<Visits>(met.blocks.size()), std::vector<std::uint64_t>(met.code.size())};
+      return Tally{&sources_.places_in(met), std::vector<Visits>(met.blocks.size()),
+                   std::vector<std::uint64_t>(met.code.size())};
     });
-  }
-
-  // The names are copied now, since the library that holds them may be unloaded before the report.
-  std::vector<const Place*> find_places(const Function& function) {
-    std::vector<const Place*> places;
-    std::map<int, const Place*> known;
-    for (const Description& description : function.descriptions) {
-      const auto [entry, fresh] = known.try_emplace(description.source);
-      if (const SourceLine* line = fresh ? line_to_blame(function, description.source) : nullptr)
-        entry->second = &places_.try_emplace(Place(line->file, static_cast<int>(line->line))).first->first;
-      places.push_back(entry->second);
-    }
-    return places;
   }
 
   static std::vector<perf::SourceLine> by_line(const ByFunction<Tally>& tallies) {
@@ -135,17 +83,12 @@ class LineCounter final : public Collector {
     });
     lines.resize(std::min(lines.size(), most_lines));
     sort_by([](const perf::SourceLine& line) { return line.warp_instructions; });
-    for (perf::SourceLine& line : lines) {
-      std::optional<std::string>& text = places_[{line.file, line.line}];
-      if (!text) text = text_of_line(line.file, line.line);
-      line.text = *text;
-    }
+    for (perf::SourceLine& line : lines) line.text = sources_.text_at({line.file, line.line});
     return lines;
   }
 
   ByKernel<ByFunction<Tally>> kernels_;
-  ByFunction<std::vector<const Place*>> places_of_;
-  Places places_;
+  SourceLines sources_;
 };
 
 }  // namespace

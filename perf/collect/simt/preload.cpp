@@ -67,6 +67,7 @@ void attach(bool on) {
 void add_collectors(const Settings& settings) {
   std::vector<std::unique_ptr<Collector>>& collectors = collection->collectors;
   collectors.push_back(std::make_unique<Counter>());
+  if (settings.mic) collectors.push_back(make_mic_observer());
   if (!settings.modelled) return;
   collectors.push_back(make_detail_counter());
   collectors.push_back(make_balance_counter());

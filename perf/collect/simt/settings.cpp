@@ -62,6 +62,7 @@ Settings read_settings() {
   }
   Device& device = settings.device = path.empty() ? built_in_device() : *settings.from_file;
   settings.modelled = is_second("HEDDLE_SIMT_MODEL", "0", "1");
+  settings.mic = is_second("HEDDLE_SIMT_MIC", "0", "1");
   ModelSettings& model = settings.model;
   model.round_robin = is_second("HEDDLE_SIMT_WARP_ORDER", "greedy", "round-robin");
   model.device_scale = scale_setting("HEDDLE_SIMT_DEVICE_SCALE");

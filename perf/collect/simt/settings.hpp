@@ -10,6 +10,7 @@ namespace heddle::simt {
 struct Settings {
   Device device;  // as the program is to see it
   bool modelled = false;
+  bool mic = false;
   ModelSettings model;
   std::shared_ptr<const Device> from_file;  // owns the device's names
 };

@@ -3,7 +3,7 @@
 
 add_executable(heddle_simt_ptx_tests
   rig.cpp devices_test.cpp parser_test.cpp integer_test.cpp real_test.cpp memory_test.cpp divergence_test.cpp
-  scheduling_test.cpp cache_test.cpp device_file_test.cpp)
+  scheduling_test.cpp cache_test.cpp device_file_test.cpp mic_test.cpp)
 target_link_libraries(heddle_simt_ptx_tests PRIVATE heddle_internal heddle_catch_main heddle_simt_executor
                       heddle_simt_inspect heddle_simt_observers heddle_device_file)
 # Optimizing would take longer than it saves, and could move the host's arithmetic across a change of rounding mode.
@@ -77,6 +77,7 @@ add_cuda_program(faults SOURCES faults.cu FLAGS ${traceable} -lineinfo -ldl)
 add_cuda_program(counted SOURCES counted.cu FLAGS ${traceable} -ldl)
 add_cuda_program(bottlenecks SOURCES bottlenecks.cu FLAGS ${traceable} -lineinfo -ldl)
 add_cuda_program(modelled SOURCES modelled.cu FLAGS ${traceable} -ldl)
+add_cuda_program(mic SOURCES mic.cu FLAGS ${traceable} -lineinfo -ldl)
 add_cuda_program(linked SOURCES linked.cu linked_part.cu FLAGS ${traceable} -rdc=true)
 add_cuda_program(with_driver SOURCES plain.cu DEPENDS heddle_simt
                  FLAGS ${traceable} -Xlinker --no-as-needed -L${library_folder} -l:libcuda.so.1)
@@ -86,7 +87,7 @@ add_cuda_program(without_ptx SOURCES plain.cu FLAGS ${uncompressed} -cudart shar
                  -gencode arch=compute_${HEDDLE_SIMT_TEST_ARCHITECTURE},code=sm_${HEDDLE_SIMT_TEST_ARCHITECTURE})
 add_custom_target(heddle_simt_test_programs DEPENDS ${programs})
 
-add_executable(heddle_simt_program_tests programs_test.cpp model_test.cpp)
+add_executable(heddle_simt_program_tests programs_test.cpp model_test.cpp mic_programs_test.cpp)
 target_link_libraries(heddle_simt_program_tests PRIVATE heddle_internal heddle_catch_main heddle_simt_inspect
                       heddle_gpu_verdict heddle_profile nlohmann_json::nlohmann_json)
 heddle_compile_together(heddle_simt_program_tests)
