@@ -52,7 +52,8 @@ struct DenseProduct {
     });
   }
 
-  static void apply(const Space& space, int side, const double* in, double* out, double* /*spare*/) {
+  static void apply(const Space& space, const SquareJob& job, const double* in, double* out, double* /*spare*/) {
+    const int side = job.side;
     const int tiles = (side + tile - 1) / tile;
     Kokkos::TeamPolicy<Space> teams(space, tiles * tiles, detail::is_gpu<Space> ? 8 : 1,
                                     detail::is_gpu<Space> ? tile : 1);
@@ -60,16 +61,7 @@ struct DenseProduct {
                          DenseProduct{side, in, out});
   }
 
-  static std::vector<double> expected(int side, const double* in) {
-    std::vector<double> out(static_cast<std::size_t>(side) * side);
-    for (int row = 0; row < side; ++row) {
-      for (int inner = 0; inner < side; ++inner) {
-        for (int column = 0; column < side; ++column)
-          out[row * side + column] += in[row * side + inner] * in[inner * side + column];
-      }
-    }
-    return out;
-  }
+  static std::vector<double> expected(const SquareJob& job, const double* in) { return square_of(job.side, in); }
 
   static void describe(Run& run, double side) {
     run.explanation = "tiles of 32 x 32 in scratch memory";

@@ -1,4 +1,4 @@
-// What the regular workloads share. Each computes a square array from another, whose values are small whole numbers, so
+// What the regular workloads share. Each computes from a square array whose values are small whole numbers, so
 // that every order of summation gives the same bits.
 #pragma once
 
@@ -13,8 +13,25 @@
 
 namespace heddle::perf {
 
-/// `Kernel<Space>` has: largest_side; apply(space, side, in, out, spare), which leaves its answer in `out`;
-/// expected(side, in) on the host; and describe(run, side), which gives the work.
+struct SquareJob {
+  std::string variant;
+  int side;
+};
+
+/// A matrix times itself, whether it is stored in rows or in columns.
+inline std::vector<double> square_of(int side, const double* in) {
+  std::vector<double> out(static_cast<std::size_t>(side) * side);
+  for (int row = 0; row < side; ++row) {
+    for (int inner = 0; inner < side; ++inner) {
+      for (int column = 0; column < side; ++column)
+        out[row * side + column] += in[row * side + inner] * in[inner * side + column];
+    }
+  }
+  return out;
+}
+
+/// `Kernel<Space>` has: largest_side; apply(space, job, in, out, spare), which leaves its answer at the start of `out`;
+/// expected(job, in) on the host; and describe(run, side), which gives the work.
 template <template <class> class Kernel, class Space>
 class SquareProblem final : public Problem {
  public:
@@ -26,37 +43,41 @@ class SquareProblem final : public Problem {
 
   std::string describe() const override { return std::to_string(side_) + " x " + std::to_string(side_) + " values"; }
   void reset() override { Kokkos::deep_copy(out_, -1.0); }
-  std::unique_ptr<Trial> plan(const std::string&) override { return std::make_unique<Running>(*this); }
+  std::unique_ptr<Trial> plan(const std::string& variant) override { return std::make_unique<Running>(*this, variant); }
 
  private:
   class Running final : public Trial {
    public:
-    explicit Running(const SquareProblem& problem) : problem_(problem) {}
+    Running(const SquareProblem& problem, const std::string& variant)
+        : problem_(problem), job_{variant, problem.side_} {}
 
     void run(int times) override {
       for (int time = 0; time < times; ++time)
-        Kernel<Space>::apply(problem_.space_, problem_.side_, problem_.in_.data(), problem_.out_.data(),
-                             problem_.spare_.data());
+        Kernel<Space>::apply(problem_.space_, job_, problem_.in_.data(), problem_.out_.data(), problem_.spare_.data());
       detail::fence(problem_.space_, "heddle::wait");
     }
 
     void assess(Run& run) const override {
       const HostArray<double> out = detail::to_host(problem_.space_, problem_.out_);
-      const std::vector<double> expected = Kernel<Space>::expected(problem_.side_, problem_.host_in_.data());
+      const std::vector<double> expected = Kernel<Space>::expected(job_, problem_.host_in_.data());
       const auto wrong = std::mismatch(expected.begin(), expected.end(), out.data()).first;
       run.verified = wrong == expected.end();
       if (wrong != expected.end())
         run.mismatch = "value " + std::to_string(wrong - expected.begin()) + " should be " + std::to_string(*wrong);
-      run.result = {{"sum", std::accumulate(out.data(), out.data() + out.size(), 0.0)}};
+      run.result = {{"sum", std::accumulate(out.data(), out.data() + expected.size(), 0.0)}};
+      answer_size_ = expected.size();
       Kernel<Space>::describe(run, problem_.side_);
     }
 
     void write(const std::string& path) const override {
-      write_vector(path, detail::to_host(problem_.space_, problem_.out_));
+      const HostArray<double> out = detail::to_host(problem_.space_, problem_.out_);
+      write_vector(path, HostArray<double>(out, std::pair(std::size_t{0}, answer_size_)));
     }
 
    private:
     const SquareProblem& problem_;
+    SquareJob job_;
+    mutable std::size_t answer_size_ = 0;  // known once assessed
   };
 
   Space space_;
@@ -85,9 +106,11 @@ std::unique_ptr<Problem> load_square(const Request& request) {
   return problem;
 }
 
+/// The first variant is the default.
 template <template <class> class Kernel>
-Workload square_workload(const std::string& name, const std::string& summary) {
-  return {{name, summary, {"SIDE"}, {}, {"auto"}, "auto", {"auto"}, "f64", {}},
+Workload square_workload(const std::string& name, const std::string& summary,
+                         const std::vector<std::string>& variants = {"auto"}) {
+  return {{name, summary, {"SIDE"}, {}, variants, variants[0], {variants[0]}, "f64", {}},
           load_square<Kernel>,
           [](const Request& request) { throw InputError(request.workload + " has no input to generate"); }};
 }

@@ -28,7 +28,8 @@ struct JacobiSweep {
     }
   }
 
-  static void apply(const Space& space, int side, const double* in, double* out, double* spare) {
+  static void apply(const Space& space, const SquareJob& job, const double* in, double* out, double* spare) {
+    const int side = job.side;
     const int pieces_a_row = (side + piece_columns - 1) / piece_columns;
     for (int left = sweeps; left > 0; --left) {
       double* const to = left % 2 == 1 ? out : spare;
@@ -37,7 +38,8 @@ struct JacobiSweep {
     }
   }
 
-  static std::vector<double> expected(int side, const double* in) {
+  static std::vector<double> expected(const SquareJob& job, const double* in) {
+    const int side = job.side;
     std::vector<double> grid(in, in + static_cast<std::size_t>(side) * side);
     for (int sweep = 0; sweep < sweeps; ++sweep) {
       const std::vector<double> old = grid;
