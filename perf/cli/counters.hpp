@@ -41,4 +41,15 @@ class CounterTool {
 /// not. Throws InputError if the tool is not installed.
 void add_counters(Run& run, const Request& request, int threads, Workers& workers);
 
+/// Throws InputError unless this build and this machine have what MiC needs on a CPU.
+void require_cpu_mic();
+
+/// Runs a CPU's variant once more, on one thread under Callgrind, and adds each kernel's MiC figures, or a warning of
+/// why it could not.
+void add_cpu_mic(Run& run, const Request& request, Workers& workers);
+
+/// Runs the program in request.inputs once, under Callgrind, with its standard output sent to `output`. The run has
+/// the MiC figures of each Kokkos kernel or, if there is none, of each program that ran.
+Run characterize_program(const Request& request, Workers& workers, int output = 1);
+
 }  // namespace heddle::perf

@@ -3,6 +3,7 @@
 
 #include "heddle/core/error.hpp"
 #include "heddle/perf/cli/commands.hpp"
+#include "heddle/perf/cli/counters.hpp"
 #include "heddle/perf/cli/outputs.hpp"
 #include "heddle/perf/cli/profile_program.hpp"
 #include "heddle/perf/report/reports.hpp"
@@ -11,7 +12,8 @@ namespace heddle::perf {
 
 int profile_command(const Arguments& arguments, Workers& workers) {
   Outputs outputs(arguments, arguments.request.inputs);
-  const Profile profile = profile_program(arguments.request, workers);
+  const Profile profile = arguments.request.mic ? Profile{{characterize_program(arguments.request, workers)}}
+                                                : profile_program(arguments.request, workers);
   forget_stop_signal();
   if (!arguments.quiet && !profile.runs.empty()) fmt::print(outputs.terminal(), "\n{}", profile_report(profile));
   outputs.write(profile);

@@ -27,6 +27,8 @@ std::vector<int> thread_counts_for(const std::string& backend, const std::vector
   return backend == "openmp" ? threads : std::vector{*std::max_element(threads.begin(), threads.end())};
 }
 
+bool is_cpu(const std::string& backend) { return backend == "serial" || backend == "openmp"; }
+
 bool can_count(const std::string& counters, const Run& run) {
   return run.seconds && !counters.empty() && (counters == "nsight") == (run.backend == "cuda");
 }
@@ -74,6 +76,9 @@ std::vector<Run> run_variants(Request request, int threads, Workers& workers) {
       variants.erase(variants.begin());
     }
   }
+  for (Run& run : runs) {
+    if (request.mic && run.seconds && is_cpu(run.backend)) add_cpu_mic(run, request, workers);
+  }
   return runs;
 }
 
@@ -87,7 +92,10 @@ void refuse_pipes(const std::vector<std::string>& files) {
 
 int run_command(const Arguments& arguments, Workers& workers) {
   Request request = arguments.request;
-  const bool read_again = arguments.backends.size() > 1 || arguments.threads.size() > 1 || !request.counters.empty();
+  const bool mic_on_cpu = request.mic && std::any_of(arguments.backends.begin(), arguments.backends.end(), is_cpu);
+  if (mic_on_cpu) require_cpu_mic();
+  const bool read_again =
+      mic_on_cpu || arguments.backends.size() > 1 || arguments.threads.size() > 1 || !request.counters.empty();
   if (read_again) refuse_pipes(files_read_by(arguments));
   require_counter_tool(request.counters);
   Outputs outputs(arguments, files_read_by(arguments));

@@ -81,6 +81,7 @@ Environment Workers::simt_environment(const Request& request, const std::string&
   Environment environment{{"LD_PRELOAD", prepended(library.filename(), "LD_PRELOAD")},
                           {"LD_LIBRARY_PATH", prepended(library.parent_path(), "LD_LIBRARY_PATH")},
                           {"HEDDLE_SIMT_SEED", std::to_string(request.shuffle ? request.seed : 0)}};
+  environment["HEDDLE_SIMT_MIC"] = request.mic ? "1" : "0";
   const ModelOptions& model = request.model;
   environment["HEDDLE_SIMT_DEVICE_FILE"] = model.device_file;
   if (model.device_file.empty()) environment["HEDDLE_SIMT_DEVICE"] = request.backend.substr(5);

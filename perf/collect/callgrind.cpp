@@ -45,24 +45,25 @@ std::vector<std::string> callgrind_cache_options(const std::string& caches) {
   return options;
 }
 
+std::vector<std::string> plain_callgrind_command(const std::string& folder) {
+  const std::string files = with_percent_doubled(folder);
+  return {"valgrind",
+          "--tool=callgrind",
+          "--quiet",
+          "--sigill-diagnostics=yes",
+          "--trace-children=yes",
+          "--vgdb=no",
+          "--fair-sched=try",
+          "--separate-threads=no",
+          "--combine-dumps=no",
+          "--callgrind-out-file=" + files + "/callgrind.%p",
+          "--log-file=" + files + "/valgrind.%p"};
+}
+
 // Instrumentation waits for the probe, so that what comes before it runs at a fifth of full speed, not a fiftieth.
 std::vector<std::string> callgrind_command(const std::string& folder) {
-  const std::string files = with_percent_doubled(folder);
-  std::vector<std::string> command{"valgrind",
-                                   "--tool=callgrind",
-                                   "--quiet",
-                                   "--sigill-diagnostics=yes",
-                                   "--trace-children=yes",
-                                   "--vgdb=no",
-                                   "--fair-sched=try",
-                                   "--instr-atstart=no",
-                                   "--cache-sim=yes",
-                                   "--branch-sim=yes",
-                                   "--dump-line=no",
-                                   "--separate-threads=no",
-                                   "--combine-dumps=no",
-                                   "--callgrind-out-file=" + files + "/callgrind.%p",
-                                   "--log-file=" + files + "/valgrind.%p"};
+  std::vector<std::string> command = plain_callgrind_command(folder);
+  command.insert(command.end(), {"--instr-atstart=no", "--cache-sim=yes", "--branch-sim=yes", "--dump-line=no"});
   for (std::string& option : callgrind_cache_options("/sys/devices/system/cpu/cpu0/cache"))
     command.push_back(std::move(option));
   return command;

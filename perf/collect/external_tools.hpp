@@ -12,7 +12,10 @@
 
 namespace heddle::perf {
 
-/// The words that put the command after them under Callgrind, with this machine's caches.
+/// The words that put the command after them under Callgrind, which leaves its dumps and logs in the folder.
+std::vector<std::string> plain_callgrind_command(const std::string& folder);
+
+/// The same, modelling this machine's caches, from when a probe starts.
 std::vector<std::string> callgrind_command(const std::string& folder);
 
 /// Callgrind's options for the caches that a folder like /sys/devices/system/cpu/cpu0/cache describes.

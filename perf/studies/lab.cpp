@@ -11,6 +11,18 @@
 namespace heddle::perf {
 namespace {
 
+// Leaves the mix, the summary and the Pareto curve.
+void trim(Mic& mic) {
+  mic.functions.clear();
+  mic.sources.clear();
+  mic.blocks.clear();
+  mic.edges.clear();
+  mic.loops.clear();
+  mic.branches.clear();
+  mic.accesses.clear();
+  mic.groups.clear();
+}
+
 // A study has hundreds of runs, and what is kept of each must stay small.
 void trim(Run& run) {
   constexpr std::size_t hottest_lines = 3;
@@ -19,6 +31,7 @@ void trim(Run& run) {
     run.activity->timeline.clear();
   }
   if (run.set_up) run.set_up->kernels.clear();
+  for (std::size_t kernel = 0; run.mic && kernel < run.mic->size(); ++kernel) trim((*run.mic)[kernel]);
   if (!run.counts) return;
   for (KernelCounts& kernel : run.counts->kernels) {
     if (kernel.detail && kernel.detail->lines.size() > hottest_lines) kernel.detail->lines.resize(hottest_lines);
@@ -27,8 +40,12 @@ void trim(Run& run) {
 
 }  // namespace
 
-Lab::Lab(Request asked, std::vector<std::string> backends, bool quick, Runner runner)
-    : asked_(std::move(asked)), backends_(std::move(backends)), quick_(quick), runner_(std::move(runner)) {
+Lab::Lab(Request asked, std::vector<std::string> backends, bool quick, Runner runner, ProgramRunner program_runner)
+    : asked_(std::move(asked)),
+      backends_(std::move(backends)),
+      quick_(quick),
+      runner_(std::move(runner)),
+      program_runner_(std::move(program_runner)) {
   // A real backend tells the size of the user's input, before the emulator spends hours on it.
   std::stable_partition(backends_.begin(), backends_.end(),
                         [](const std::string& backend) { return !is_emulated(backend); });
@@ -72,6 +89,12 @@ std::vector<Run> Lab::run(Request request, const std::vector<std::string>& varia
     trim(runs_.emplace_back(run));
   }
   return runs;
+}
+
+std::optional<Run> Lab::run_program(const std::vector<std::string>& command, const std::string& input) {
+  std::optional<Run> run = program_runner_ ? program_runner_(command, input) : std::nullopt;
+  if (run) trim(runs_.emplace_back(*run));
+  return run;
 }
 
 std::string describe_scaling(double scale) {

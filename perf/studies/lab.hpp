@@ -14,8 +14,10 @@ class Lab {
  public:
   /// Gives a run for each of the request's variants.
   using Runner = std::function<std::vector<Run>(const Request&)>;
+  /// Characterizes a command, to which it adds the name of a file with the given text. Nothing if it is not installed.
+  using ProgramRunner = std::function<std::optional<Run>(const std::vector<std::string>&, const std::string&)>;
 
-  Lab(Request asked, std::vector<std::string> backends, bool quick, Runner runner);
+  Lab(Request asked, std::vector<std::string> backends, bool quick, Runner runner, ProgramRunner program_runner = {});
 
   const std::vector<std::string>& backends() const { return backends_; }
   bool quick() const { return quick_; }
@@ -29,6 +31,8 @@ class Lab {
   /// `setting` tells a sweep's runs from the others in the profile.
   std::vector<Run> run(Request request, const std::vector<std::string>& variants, const std::string& setting = "");
 
+  std::optional<Run> run_program(const std::vector<std::string>& command, const std::string& input);
+
   const std::vector<Run>& runs() const { return runs_; }
 
  private:
@@ -36,6 +40,7 @@ class Lab {
   std::vector<std::string> backends_;
   bool quick_;
   Runner runner_;
+  ProgramRunner program_runner_;
   std::vector<Run> runs_;
 };
 

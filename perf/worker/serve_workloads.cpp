@@ -102,7 +102,8 @@ void run_under_tool(const Request& request, Problem& problem, Run& run) {
   RecorderOptions options{wait_for_device, nullptr, request.counters == "nsight"};
   const char* const folder = std::getenv(folder_variable);
   if (request.counters == "callgrind" && folder != nullptr) options.probe = callgrind_probe(folder);
-  run.counters = counters_in(*record([&] { trial->run(1); }, std::move(options), request.repeat != 1));
+  const Labeller labeller = request.counters == "mic" ? mark_kernel : nullptr;
+  run.counters = counters_in(*record([&] { trial->run(1); }, std::move(options), request.repeat != 1, labeller));
 }
 
 void run_variant(const Request& request, const Loaded& loaded, Run& run) {

@@ -1,6 +1,7 @@
 // Callgrind attributes costs to functions, and a kernel's functions are shared with others or lie under OpenMP's on
 // other threads. So its counts are zeroed when a kernel starts and dumped when it ends. Each dump is read and removed
 // at once, so the disk holds one at most. The reading is kept small, since it passes through the modelled caches too.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -18,20 +19,25 @@
 namespace heddle::perf {
 namespace {
 
-enum class CallgrindRequest : std::uint64_t { dump = 0x43540000, zero = dump + 1, instrument = dump + 4 };
+enum class CallgrindRequest : std::uint64_t {
+  dump = 0x43540000,
+  zero = dump + 1,
+  named_dump = dump + 3,
+  instrument = dump + 4
+};
 
 // Valgrind's client request, which does nothing on a real processor. On x86-64 it is spelled out, so that Valgrind may
 // be installed after Heddle has been built.
-void ask_callgrind([[maybe_unused]] CallgrindRequest request) {
+void ask_callgrind([[maybe_unused]] CallgrindRequest request, [[maybe_unused]] const char* name = nullptr) {
 #ifdef __x86_64__
-  const std::uint64_t words[6] = {static_cast<std::uint64_t>(request)};
+  const std::uint64_t words[6] = {static_cast<std::uint64_t>(request), reinterpret_cast<std::uint64_t>(name)};
   std::uint64_t answer = 0;
   asm volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi; xchgq %%rbx, %%rbx"
                : "+d"(answer)
                : "a"(words)
                : "cc", "memory");
 #elif defined(VALGRIND_DO_CLIENT_REQUEST_STMT)
-  VALGRIND_DO_CLIENT_REQUEST_STMT(static_cast<std::uint64_t>(request), 0, 0, 0, 0, 0);
+  VALGRIND_DO_CLIENT_REQUEST_STMT(static_cast<std::uint64_t>(request), name, 0, 0, 0, 0);
 #endif
 }
 
@@ -106,5 +112,14 @@ class CallgrindProbe final : public Probe {
 }  // namespace
 
 std::unique_ptr<Probe> callgrind_probe(const std::string& folder) { return std::make_unique<CallgrindProbe>(folder); }
+
+void mark_kernel(const char* label) {
+  static std::string running;
+  if (label == nullptr) return ask_callgrind(CallgrindRequest::named_dump, running.c_str());
+  running = label;
+  std::replace(running.begin(), running.end(), '\n', ' ');
+  ask_callgrind(CallgrindRequest::instrument);
+  ask_callgrind(CallgrindRequest::zero);
+}
 
 }  // namespace heddle::perf

@@ -44,6 +44,7 @@ struct ToolState {
   std::uint64_t interface_version = 0;
   Ledger::Word kokkos_version{};
   void (*fence)(std::uint32_t) = nullptr;
+  bool marks_kernels = false;
 } tool;
 
 // The space is claimed first, since a full disk would otherwise kill the program at some later event.
@@ -73,6 +74,8 @@ RecorderOptions options_for(const std::string& counters, const std::string& fold
     if (tool.fence != nullptr) tool.fence(0);
   };
   if (counters == "nsight") return {wait, nullptr, true};
+  tool.marks_kernels = counters == "mic";
+  if (tool.marks_kernels) return {wait, nullptr};
   return {wait, counters == "callgrind" ? callgrind_probe(folder) : perf_event_probe()};
 }
 
@@ -112,10 +115,16 @@ Session* session() {
 void on_begin(EventKind kind, const char* label, std::uint32_t device, std::uint64_t* handle) {
   Session* const active = session();
   *handle = active == nullptr ? 0 : active->recorder.begin_kernel(kind, label, device);
+  if (tool.marks_kernels) mark_kernel(label);
 }
 
 void on_end(std::uint64_t handle) {
   if (Session* const active = session()) active->recorder.end(handle);
+}
+
+void on_kernel_end(std::uint64_t handle) {
+  if (tool.marks_kernels) mark_kernel(nullptr);
+  on_end(handle);
 }
 
 }  // namespace
@@ -162,9 +171,9 @@ void kokkosp_begin_fence(const char* label, std::uint32_t device, std::uint64_t*
   Session* const active = session();
   *handle = active == nullptr ? 0 : active->recorder.begin_fence(label, device);
 }
-void kokkosp_end_parallel_for(std::uint64_t handle) { on_end(handle); }
-void kokkosp_end_parallel_reduce(std::uint64_t handle) { on_end(handle); }
-void kokkosp_end_parallel_scan(std::uint64_t handle) { on_end(handle); }
+void kokkosp_end_parallel_for(std::uint64_t handle) { on_kernel_end(handle); }
+void kokkosp_end_parallel_reduce(std::uint64_t handle) { on_kernel_end(handle); }
+void kokkosp_end_parallel_scan(std::uint64_t handle) { on_kernel_end(handle); }
 void kokkosp_end_fence(std::uint64_t handle) { on_end(handle); }
 
 void kokkosp_push_profile_region(const char* label) {

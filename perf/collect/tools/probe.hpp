@@ -44,6 +44,10 @@ std::unique_ptr<Probe> perf_event_probe(const std::vector<PerfEvent>& events = h
 /// Turns Callgrind's instrumentation on, and takes the dumps that it writes to `folder`/callgrind.PID.
 std::unique_ptr<Probe> callgrind_probe(const std::string& folder);
 
+/// Called with a kernel's label as it begins, and with null as it ends. Has Callgrind dump what ran between the two,
+/// under that label, for MiC.
+void mark_kernel(const char* label);
+
 /// The variables by which the command tells a process where to leave its files, and which tool it runs under.
 constexpr const char* folder_variable = "HEDDLE_PROFILE_FOLDER";
 constexpr const char* counters_variable = "HEDDLE_PROFILE_COUNTERS";
