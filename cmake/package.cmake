@@ -13,7 +13,9 @@ write_basic_package_version_file(HeddleConfigVersion.cmake COMPATIBILITY AnyNewe
 install(FILES "${PROJECT_BINARY_DIR}/HeddleConfig.cmake" "${PROJECT_BINARY_DIR}/HeddleConfigVersion.cmake"
         DESTINATION "${package_dir}")
 
-if(PROJECT_IS_TOP_LEVEL)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(Heddle_FORTRAN_MODULE "${PROJECT_SOURCE_DIR}/algorithms/sparse/bindings/heddle.f90" CACHE INTERNAL "")
+else()
   set(CPACK_GENERATOR TGZ)
   set(CPACK_SOURCE_GENERATOR "")
   string(TOLOWER "heddle-${PROJECT_VERSION}-${HEDDLE_BUILD_KIND}-${CMAKE_SYSTEM_PROCESSOR}" CPACK_PACKAGE_FILE_NAME)

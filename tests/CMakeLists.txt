@@ -70,9 +70,7 @@ target_compile_definitions(
   HEDDLE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" $<$<BOOL:${HEDDLE_BUILD_BENCH}>:HEDDLE_HAS_BENCH>)
 heddle_add_threaded_test(command 2 test_command)
 
-heddle_add_threaded_test(
-  installed_package 2 "${CMAKE_COMMAND}" "-DBUILD=${PROJECT_BINARY_DIR}" "-DGENERATOR=${CMAKE_GENERATOR}"
-  "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DFLAGS=${CMAKE_CXX_FLAGS}" -P "${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.cmake")
+include(consumer/consumers.cmake)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME launcher COMMAND Python3::Interpreter -m unittest discover -s tests/launcher WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

@@ -22,7 +22,7 @@ from .settings import CHECKOUT, Settings
 
 ROOT = "heddle-offline"
 GXX_12 = "gxx=12"
-BASE = ("micromamba", "python=3.11", "sysroot_linux-64=2.17")
+BASE = ("micromamba", "python=3.11", "binutils", "sysroot_linux-64=2.17")
 
 
 def make(settings: Settings, file: Path, gpus: Sequence[Gpu], more: Sequence[str]) -> None:
