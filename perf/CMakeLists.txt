@@ -30,7 +30,8 @@ foreach(family IN LISTS folders)
     cmake_path(GET source STEM name)
     string(APPEND declarations "Workload ${name}_workload();\n")
     string(APPEND calls "${name}_workload(), ")
-    string(APPEND workload_families "{\"${name}\", \"${family}\"}, ")
+    string(REPLACE _ - typed ${name})
+    string(APPEND workload_families "{\"${typed}\", \"${family}\"}, ")
   endforeach()
   configure_file(workloads/family.cpp.in ${family}_family.cpp @ONLY)
   heddle_add_worker(${family} ${sources} "${CMAKE_CURRENT_BINARY_DIR}/${family}_family.cpp")
@@ -50,12 +51,6 @@ endif()
 
 add_subdirectory(collect/simt)
 heddle_include_parts(analyze report studies)
-
-add_library(heddle_report STATIC report/activity_report.cpp report/analysis_report.cpp report/bench_report.cpp
-            report/counts_report.cpp report/profile_report.cpp report/run_report.cpp report/study_report.cpp report/table.cpp)
-target_link_libraries(heddle_report PUBLIC heddle_analysis)
-heddle_compile_together(heddle_report)
-heddle_compile_quickly(heddle_report)
 
 configure_file(cli/build_facts.hpp.in generated/build_facts.hpp @ONLY)
 add_executable(heddle_program cli/arguments.cpp cli/bench.cpp cli/defaults.cpp cli/generate.cpp cli/list.cpp cli/main.cpp

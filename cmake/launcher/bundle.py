@@ -1,6 +1,6 @@
 """One file with the sources and all that builds them, for a machine that has no network, and for a user without root.
 
-The tools and libraries are conda-forge's packages, which run on any Linux with glibc 2.17 or later. They travel as
+The tools and libraries are conda-forge's packages, which run on any Linux with glibc 2.28 or later. They travel as
 package files, and the bundle's `install` script has micromamba set them up where the bundle is unpacked.
 """
 
@@ -17,12 +17,12 @@ from . import conda, toolkit, trilinos
 from .cards import Gpu
 from .messages import LauncherError, say
 from .process import Log, answer
-from .requirements import BUILD_TOOLS, CATCH2, DOT, EXTRAS, GXX_11, LIBRARIES, PATCH, VALGRIND, VEGA_CONDA
+from .requirements import BUILD_TOOLS, CATCH2, DOT, GXX_11, LIBRARIES, PATCH, VALGRIND, VEGA_CONDA
 from .settings import CHECKOUT, Settings
 
 ROOT = "heddle-offline"
 GXX_12 = "gxx=12"
-BASE = ("micromamba", "python=3.11", "binutils", "sysroot_linux-64=2.17")
+BASE = ("micromamba", "python=3.11", "binutils", "sysroot_linux-64=2.28")
 
 
 def make(settings: Settings, file: Path, gpus: Sequence[Gpu], more: Sequence[str]) -> None:
@@ -58,7 +58,7 @@ def _source_files() -> list[str]:
 def _packages(gpus: Sequence[Gpu], more: Sequence[str]) -> list[str]:
     compiler = GXX_12 if all(map(toolkit.is_from_conda, gpus)) else GXX_11.conda
     needed = [*(tool.conda for tool in (*BUILD_TOOLS, PATCH, DOT, VALGRIND)), VEGA_CONDA]
-    needed += [library.conda for library in (*LIBRARIES, CATCH2, *EXTRAS)]
+    needed += [library.conda for library in (*LIBRARIES, CATCH2)]
     cuda = toolkit.CONDA_PACKAGES if any(map(toolkit.is_from_conda, gpus)) else ()
     return [compiler, *BASE, *needed, *cuda, *more]
 

@@ -57,7 +57,10 @@ LIBRARIES = (
 CATCH2 = Library("Catch2", "catch2", "catch2")
 
 # What the command builds without, and then refuses one option for: here the CPU side of --mic.
-EXTRAS = (Library("Capstone", "libcapstone-dev", "capstone", header="capstone/capstone.h"),)
+EXTRAS = (
+    Library("Zydis", "libzydis-dev", "zydis", header="Zydis/Zydis.h"),
+    Library("Zycore", "libzycore-dev", "zydis", header="Zycore/Types.h"),
+)
 
 # Peers of the benchmarks, by name. A build goes on without them.
 PEERS = {

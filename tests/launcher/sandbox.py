@@ -66,7 +66,8 @@ class Sandbox(unittest.TestCase):
         write(self.site / "include" / "archive.h")
         write(self.site / "include" / "fast_float" / "fast_float.h")
         write(self.site / "include" / "zlib.h")
-        write(self.site / "include" / "capstone" / "capstone.h")
+        write(self.site / "include" / "Zydis" / "Zydis.h")
+        write(self.site / "include" / "Zycore" / "Types.h")
         self.vega = write(self.site / "share" / "javascript" / "vega" / "vega-view.min.js")
         for library in LIBRARIES:
             write(self.site / "lib" / "cmake" / library / f"{library}Config.cmake")
