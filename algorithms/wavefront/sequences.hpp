@@ -10,19 +10,19 @@
 
 #include "heddle/algorithms/wavefront/alignment.hpp"
 #include "heddle/algorithms/wavefront/sequence.hpp"
+#include "heddle/algorithms/wavefront/tile.hpp"
 
 namespace heddle {
 
 struct SequenceOptions {
-  /// Symbols of the second sequence by symbols of the first, rounded up to what the lanes hold; 0 leaves it to the
-  /// model.
-  std::int64_t tile_width = 0;
-  std::int64_t tile_height = 0;
+  /// Symbols of the second sequence by symbols of the first. The height is rounded to whole strips of what the lanes
+  /// hold, from one to a few.
+  Tile tile{};
   /// Whether to trim common ends and keep to a band. Without, every cell is worked out, as a study of tiles wants.
   bool shortcuts = true;
   /// Called now and then on the calling thread with an estimate of the share that is done, which never falls. What it
   /// throws ends the comparison and reaches the caller.
-  std::function<void(double)> progress;
+  std::function<void(double)> progress{};
   /// If not null, receives the method, band and tile that were used, in words.
   std::string* explanation = nullptr;
 };
