@@ -7,6 +7,7 @@
 
 #include "heddle/core/error.hpp"
 #include "heddle/perf/analyze/analysis_json.hpp"
+#include "heddle/perf/cli/graphviz.hpp"
 #include "heddle/perf/profile_json.hpp"
 #include "heddle/perf/report/exports.hpp"
 #include "heddle/perf/report/table.hpp"
@@ -19,10 +20,12 @@ Outputs::Outputs(const Arguments& arguments, const std::vector<std::string>& inp
       saved_(arguments.save, inputs),
       page_(arguments.report, inputs),
       csv_(arguments.csv, inputs),
-      timeline_(arguments.timeline, inputs) {
+      timeline_(arguments.timeline, inputs),
+      dot_(arguments.dot, inputs) {
   if (!arguments.report.empty()) require_chart_library();
-  const std::vector<std::pair<const char*, const StagedFile*>> files{
-      {"--save", &saved_}, {"--output", &result_}, {"--report", &page_}, {"--csv", &csv_}, {"--timeline", &timeline_}};
+  const std::vector<std::pair<const char*, const StagedFile*>> files{{"--save", &saved_},        {"--output", &result_},
+                                                                     {"--report", &page_},       {"--csv", &csv_},
+                                                                     {"--timeline", &timeline_}, {"--dot", &dot_}};
   for (auto file = files.begin(); file != files.end(); ++file) {
     if (file->second->is_standard_output()) terminal_ = stderr;
     for (auto later = file + 1; later != files.end(); ++later) {
@@ -36,7 +39,8 @@ void Outputs::write(const Profile& profile) {
   if (!arguments_.save.empty()) saved_.save(to_text(document_of(profile)));
   if (!arguments_.csv.empty()) csv_.save(csv_report(profile));
   if (!arguments_.timeline.empty()) timeline_.save(perfetto_timeline(profile));
-  if (!arguments_.report.empty()) page_.save(html_report(profile));
+  if (!arguments_.dot.empty()) dot_.save(dot_report(profile));
+  if (!arguments_.report.empty()) page_.save(html_report(profile, Graphviz()));
 }
 
 Json document_of(const Profile& profile) {

@@ -31,6 +31,7 @@ class Outputs {
   StagedFile page_;
   StagedFile csv_;
   StagedFile timeline_;
+  StagedFile dot_;
   std::FILE* terminal_ = stdout;
 };
 

@@ -89,6 +89,9 @@ Profile read_profiles(const std::vector<std::string>& paths) {
 int report_command(const Arguments& arguments, Workers&) {
   Outputs outputs(arguments, arguments.request.inputs);
   const Profile profile = read_profiles(arguments.request.inputs);
+  if (!arguments.dot.empty() &&
+      std::none_of(profile.runs.begin(), profile.runs.end(), [](const Run& run) { return run.mic.has_value(); }))
+    throw InputError("--dot needs a profile that was made with --mic");
   fmt::print(outputs.terminal(), "{}", arguments.json ? to_text(document_of(profile)) : profile_report(profile));
   outputs.write(profile);
   return 0;

@@ -9,6 +9,7 @@
 #include "heddle/perf/profile_json.hpp"
 #include "heddle/perf/report/exports.hpp"
 #include "heddle/perf/report/figures.hpp"
+#include "heddle/perf/report/mic_exports.hpp"
 
 namespace heddle::perf {
 namespace {
@@ -102,6 +103,7 @@ void add_run_rows(CsvRows& rows, const Run& run, const RunAnalysis& analysis) {
     rows.say(part, "evidence", part.verdict->evidence, analysis.basis);
     rows.say(part, "advice", part.verdict->advice, analysis.basis);
   }
+  for (const Part& part : mic_parts(run)) rows.add(part);
 }
 
 void add_contrast_rows(CsvRows& rows, const Profile& profile, const Analysis& analysis) {

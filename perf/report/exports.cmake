@@ -1,4 +1,4 @@
-# The HTML page, the CSV file and the Perfetto timeline.
+# The HTML page, the CSV file, the flow graphs and the Perfetto timeline.
 
 # Vega is one file as its makers and conda-forge ship it, and a file for each module in Debian.
 find_path(Vega_DIR NAMES vega.min.js vega-view.min.js PATHS ENV Vega_DIR ENV CONDA_PREFIX NO_CMAKE_FIND_ROOT_PATH
@@ -17,8 +17,8 @@ add_custom_command(
   COMMAND "${CMAKE_COMMAND}" "-DVEGA=${Vega_DIR}" "-DOUTPUT=${page_source}" -P "${CMAKE_CURRENT_LIST_DIR}/page/embed.cmake")
 set_source_files_properties("${page_source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)
 
-add_library(heddle_exports STATIC report/csv_report.cpp report/figures.cpp report/html_report.cpp
-            report/perfetto_timeline.cpp report/tracks.cpp "${page_source}")
-target_link_libraries(heddle_exports PUBLIC heddle_profile PRIVATE heddle_analysis fmt::fmt nlohmann_json::nlohmann_json)
+add_library(heddle_exports STATIC report/csv_report.cpp report/dot_report.cpp report/figures.cpp
+            report/flow_diagram.cpp report/html_report.cpp report/mic_exports.cpp report/perfetto_timeline.cpp report/tracks.cpp "${page_source}")
+target_link_libraries(heddle_exports PUBLIC heddle_profile PRIVATE heddle_report fmt::fmt nlohmann_json::nlohmann_json)
 heddle_compile_together(heddle_exports)
 heddle_compile_quickly(heddle_exports)

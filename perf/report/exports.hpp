@@ -1,6 +1,7 @@
 // Profiles as files for other programs: a browser, a spreadsheet and Perfetto. docs/reports.md describes each.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "heddle/perf/profile.hpp"
@@ -10,8 +11,14 @@ namespace heddle::perf {
 /// Throws InputError, saying what to install, if this build cannot make a page. Call it before any long work.
 void require_chart_library();
 
+/// From a graph in DOT to what `dot -Tjson0` makes of it. Throws Error, whose words the page gives in its place.
+using GraphLayout = std::function<std::string(const std::string&)>;
+
 /// One HTML file that needs no other. Throws as require_chart_library does.
-std::string html_report(const Profile& profile);
+std::string html_report(const Profile& profile, const GraphLayout& lay_out);
+
+/// The flow graph of each kernel that has MiC's figures, for Graphviz.
+std::string dot_report(const Profile& profile);
 
 /// A row for each figure, with its unit and its basis.
 std::string csv_report(const Profile& profile);

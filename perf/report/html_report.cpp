@@ -7,6 +7,7 @@
 #include "heddle/perf/profile_json.hpp"
 #include "heddle/perf/report/exports.hpp"
 #include "heddle/perf/report/figures.hpp"
+#include "heddle/perf/report/mic_exports.hpp"
 #include "heddle/perf/report/tracks.hpp"
 
 namespace heddle::perf {
@@ -146,6 +147,7 @@ Json run_data(const Run& run, const RunAnalysis& analysis) {
   Run brief = run;
   brief.set_up.reset();
   brief.nsight.reset();
+  brief.mic.reset();
   if (brief.counts) brief.counts->kernels.clear();
   if (brief.counters) brief.counters->kernels.clear();
   if (brief.activity) brief.activity = {0, {}, {}, {}, {}, run.activity->spans_left_out, run.activity->warnings};
@@ -159,12 +161,13 @@ Json run_data(const Run& run, const RunAnalysis& analysis) {
   return data;
 }
 
-Json page_data(const Profile& profile) {
+Json page_data(const Profile& profile, const GraphLayout& lay_out) {
   const Analysis analysis = analyze(profile);
   Json data{{"runs", Json::array()},     {"cases", profile.cases},    {"study", nullable(profile.study)},
             {"pay_offs", Json::array()}, {"scalings", Json::array()}, {"contrast", analysis.contrast}};
+  std::vector<Json> mics = mic_page_data(profile, lay_out);
   for (std::size_t index = 0; index < profile.runs.size(); ++index)
-    data["runs"].push_back(run_data(profile.runs[index], analysis.runs[index]));
+    data["runs"].emplace_back(run_data(profile.runs[index], analysis.runs[index]))["mic"] = std::move(mics[index]);
   for (const PayOff& pay_off : analysis.pay_offs) {
     data["pay_offs"].push_back(
         {{"gpu", pay_off.gpu_run}, {"cpu", pay_off.cpu_run}, {"repeats", nullable(pay_off.repeats)}});
@@ -190,11 +193,11 @@ void require_chart_library() {
       "--timeline need nothing more.");
 }
 
-std::string html_report(const Profile& profile) {
+std::string html_report(const Profile& profile, const GraphLayout& lay_out) {
   require_chart_library();
   std::string page = page_start;
   // Without a "<", no text can end the element that holds it.
-  for (const char c : page_data(profile).dump(-1, ' ', false, Json::error_handler_t::replace)) {
+  for (const char c : page_data(profile, lay_out).dump(-1, ' ', false, Json::error_handler_t::replace)) {
     if (c == '<') {
       page += "\\u003c";
     } else {

@@ -35,8 +35,8 @@ std::string programs_report(const Profile& profile) {
 
 std::string part_report(const Profile& part) {
   const Analysis analysis = analyze(part);
-  std::string text =
-      (is_program(part.runs[0]) ? programs_report(part) : run_report(part)) + analysis_report(part, analysis);
+  std::string text = (is_program(part.runs[0]) ? programs_report(part) : run_report(part)) +
+                     analysis_report(part, analysis) + mic_report(part);
   const bool explained =
       std::any_of(part.runs.begin(), part.runs.end(), [](const Run& run) { return run.explained(); });
   if (analysis.contrast.empty() || (part.runs.size() == 1 && !explained)) return text;

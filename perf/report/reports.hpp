@@ -21,6 +21,9 @@ std::string counts_report(const Profile& profile);
 /// What a traced program executed.
 std::string trace_report(const Counts& counts);
 
+/// The figures of --mic; empty if there are none.
+std::string mic_report(const Profile& profile);
+
 /// A profiled program's regions, copies and memory.
 std::string activity_report(const Activity& activity);
 

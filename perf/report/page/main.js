@@ -51,6 +51,7 @@ function runSections(runs, profile, sentences) {
     kernelSection(charted),
     timelineSection(charted),
     laneSection(charted),
+    micSection(runs),
     cpuCounterSection(charted),
     nsightSection(charted),
     sourceSection(charted),
