@@ -31,17 +31,6 @@ void check_weights(const HostThreads& threads, const HostArray<const double>& we
   });
 }
 
-void check_host_lists(const HostThreads& threads, const HostLists& lists, const HostArray<const double>& weights) {
-  const std::int64_t* offsets = lists.offsets.data();
-  const auto vertices = static_cast<std::int64_t>(lists.offsets.size()) - 1;
-  if (offsets[0] != 0 || offsets[vertices] != static_cast<std::int64_t>(lists.neighbors.size()) ||
-      !std::is_sorted(offsets, offsets + vertices + 1)) {
-    throw OperandError("offsets must rise from 0 to the number of neighbors, " + to_string(lists.neighbors.size()));
-  }
-  check_vertices(threads, "neighbors", lists.neighbors, vertices);
-  check_weights(threads, weights, lists.neighbors.size());
-}
-
 // add(edges, begin, end) adds a range of the `size` edges.
 template <class Add>
 EdgeBatches copy_in_batches(const HostThreads& threads, std::int64_t size, bool weights, const Add& add) {
@@ -56,6 +45,17 @@ EdgeBatches copy_in_batches(const HostThreads& threads, std::int64_t size, bool 
 }
 
 }  // namespace
+
+void check_host_lists(const HostThreads& threads, const HostLists& lists, const HostArray<const double>& weights) {
+  const std::int64_t* offsets = lists.offsets.data();
+  const auto vertices = static_cast<std::int64_t>(lists.offsets.size()) - 1;
+  if (offsets[0] != 0 || offsets[vertices] != static_cast<std::int64_t>(lists.neighbors.size()) ||
+      !std::is_sorted(offsets, offsets + vertices + 1)) {
+    throw OperandError("offsets must rise from 0 to the number of neighbors, " + to_string(lists.neighbors.size()));
+  }
+  check_vertices(threads, "neighbors", lists.neighbors, vertices);
+  check_weights(threads, weights, lists.neighbors.size());
+}
 
 PlainGraph assemble_edges(const HostThreads& threads, std::int32_t vertices, const HostArray<const std::int32_t>& from,
                           const HostArray<const std::int32_t>& to, const HostArray<const double>& weights,

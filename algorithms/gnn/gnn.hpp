@@ -30,9 +30,9 @@ struct GnnWork {
   double bytes = 0;  ///< the least that must move: each table once a pass, and the lists; not sparse features
 };
 
-namespace detail {
+namespace detail::gnn {
 template <class Space, class Scalar>
-class GnnEngine;
+class Engine;
 }
 
 /// A graph and a model prepared for many runs. The plan holds its own copy of both. Copies of a plan share one
@@ -71,7 +71,7 @@ class GnnPlan {
   std::pair<const void*, std::size_t> hot_range() const;
 
  private:
-  std::shared_ptr<detail::GnnEngine<Space, Scalar>> engine_;
+  std::shared_ptr<detail::gnn::Engine<Space, Scalar>> engine_;
 };
 
 /// Plans and runs once, and returns when the output is done.

@@ -1,0 +1,18 @@
+heddle_add_tests(test_gnn algorithms/gnn/test_gnn.cpp algorithms/gnn/test_gnn_plans.cpp)
+# The reference is most of the tests' time unless it is optimized.
+add_library(heddle_gnn_reference STATIC algorithms/gnn/reference.cpp)
+target_link_libraries(heddle_gnn_reference PUBLIC heddle_internal)
+target_compile_options(heddle_gnn_reference PRIVATE -O1)
+target_link_libraries(test_gnn PRIVATE heddle_kokkos_main heddle_gnn heddle_gnn_reference)
+if(NOT HEDDLE_DEVICE_ONLY)
+  foreach(threads 2 5)
+    heddle_add_threaded_test(gnn.threads_${threads} ${threads} ${HEDDLE_TEST_RUNNER} $<TARGET_FILE:test_gnn>)
+  endforeach()
+else()
+  heddle_add_threaded_test(gnn.device 2 ${HEDDLE_TEST_RUNNER} $<TARGET_FILE:test_gnn>)
+  if(HEDDLE_TEST_RUNNER)
+    list(GET HEDDLE_TEST_RUNNER 0 program)
+    heddle_add_threaded_test(gnn.shuffled 2 "${program}" trace --quiet --device k40 --seed 3 -- $<TARGET_FILE:test_gnn>
+                             "[sparse]")
+  endif()
+endif()
