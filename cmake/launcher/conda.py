@@ -25,7 +25,7 @@ def obstacle(settings: Settings) -> str | None:
     return None if _client() else "none of micromamba, mamba and conda is on PATH to fetch it from conda-forge"
 
 
-def create(prefix: Path, packages: Sequence[str], scratch: Path, log: Log) -> None:
+def create(prefix: Path, packages: Sequence[str], scratch: Path, log: Log, *, keep_runtimes: bool = False) -> None:
     """Fills the empty folder `prefix`. The downloads go to `scratch`, not to the user's package cache."""
     client = _client()
     if not client:
@@ -36,6 +36,8 @@ def create(prefix: Path, packages: Sequence[str], scratch: Path, log: Log) -> No
         [client, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", *packages],
         env={"CONDA_PKGS_DIRS": str(scratch)},
     )
+    if keep_runtimes:
+        return
     # The prefix ends up on the run path of programs, where these would hide the libraries of their own compiler.
     for name in COMPILER_RUNTIMES:
         for library in prefix.glob(f"lib/{name}.so*"):

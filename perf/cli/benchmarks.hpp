@@ -17,7 +17,7 @@ inline const std::map<std::string, Benchmark> benchmarks{
     {"traversal", {{{"traversal-bench", {"bfs", "sssp", "apsp", "pagerank", "components", "mst"}}}, "graph"}},
     {"combinatorial",
      {{{"combinatorial-bench", {"mis", "color", "match", "cluster"}}, {"flow-bench", {"maxflow"}}}, "graph"}},
-    {"gnn", {{{"gnn-bench", {"gnn"}}}, "gnn"}},
+    {"gnn", {{{"gnn-bench", {"gnn", "gcn", "sage", "gin"}}}, "gnn"}},
     {"wavefront", {{{"wavefront-bench", {"lcs", "edit"}}}, "wavefront"}},
     {"solver", {{{"solver-bench", {"cg"}}}, ""}}};
 
