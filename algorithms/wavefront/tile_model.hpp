@@ -20,6 +20,12 @@ struct TileCosts {
   double launch = 0;           ///< once; without barriers, only if several workers run
 };
 
+/// How a CPU's threads share out the tiles.
+enum class TileOrder {
+  free,  ///< a thread takes the next tile of the wavefront, so a slow thread holds no other back
+  rows,  ///< a thread takes the next row of tiles, so a table's rows stay in one cache
+};
+
 /// A loop, and what it runs on.
 struct TiledLoop {
   std::int64_t rows = 0;
@@ -31,6 +37,7 @@ struct TiledLoop {
   Tile most{1 << 30, 1 << 30};
   /// How many such tiles a worker holds at once, overlapping all but their cells; 0 if one is too large. One if empty.
   std::function<int(Tile)> resident{};
+  TileOrder order = TileOrder::free;
 };
 
 double predicted_seconds(const TiledLoop& loop, const TileCosts& costs, Tile tile);

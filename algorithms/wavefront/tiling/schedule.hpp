@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "heddle/algorithms/wavefront/tile_model.hpp"
 #include "heddle/backends/warp.hpp"
 
 namespace heddle::detail {
@@ -37,7 +38,7 @@ class TileSchedule {
 
   /// Neither end of a run may lie left of that of the run before: the tiles form a rectangle, a parallelogram or a
   /// band.
-  explicit TileSchedule(std::vector<TileRun> rows);
+  explicit TileSchedule(std::vector<TileRun> rows, TileOrder order = TileOrder::free);
 
   std::int64_t tiles() const { return tiles_; }
   std::int64_t waves() const { return waves_; }
@@ -75,9 +76,12 @@ class TileSchedule {
   static void serve(const void* job, int worker);
   void restart();
   void run_alone(const Job& job) const;
-  void run_with_others(const Job& job, int worker);
+  void take_tiles(const Job& job, int worker);
+  void take_rows(const Job& job, int worker);
+  void run_when_ready(const Job& job, int row, int column, int worker);
 
   std::vector<TileRun> rows_;
+  TileOrder order_ = TileOrder::free;
   std::vector<int> next_columns_;  // for each row, its first tile that is not finished
   std::int64_t tiles_ = 0;
   std::int64_t waves_ = 0;

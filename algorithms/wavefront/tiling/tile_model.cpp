@@ -29,20 +29,24 @@ TileCosts payments(const TiledLoop& loop, Tile tile) {
   // Where barriers make a wavefront wait for its largest tile, the smaller ones at the end save nothing.
   const double height = loop.barriers ? std::min<double>(tile.height, rows) : rows / down;
   const double span = columns + loop.skew * (height - 1);
-  const double across = std::ceil(span / tile.width);
+  const double tile_columns = std::ceil((columns + loop.skew * (rows - 1)) / tile.width);
+  // Skewed, a row of tiles starts anywhere in its first.
+  const double across = loop.skew == 0 ? tile_columns : std::min((span - 1) / tile.width + 1, tile_columns);
   const double width = loop.barriers ? std::min<double>(tile.width, span) : span / across;
   const double slope = 1 + loop.skew * height / tile.width;
   const double widest = std::clamp(across / slope, 1.0, down);
 
   if (loop.barriers) {
-    const double waves = across + slope * (down - 1);
+    const double waves = tile_columns + down - 1;
     const double places = loop.workers * std::max(resident_tiles(loop, tile), 1);
     const double rounds = rounds_between_barriers(waves, std::ceil(widest), slope, places);
     const double turns = rounds_between_barriers(waves, std::ceil(widest), slope, loop.workers);
     return {turns * width * height, rounds, rounds * width, rounds * height, waves, 1};
   }
   const double busy = std::min<double>(loop.workers, widest);
-  const double rounds = across * down / busy + (busy - 1) * slope;
+  double rounds = across * down / busy + (busy - 1) * slope;
+  if (loop.order == TileOrder::rows && busy == loop.workers)
+    rounds = std::ceil(down / busy) * across + std::fmod(down - 1, busy) * slope;
   const double shared = busy > 1 ? 1 : 0;
   return {rounds * height * columns / across, rounds, rounds * width, rounds * height, shared * rounds, shared};
 }
@@ -59,20 +63,23 @@ class TileSolver {
   TileSolver(const TiledLoop& loop, const TileCosts& costs) : loop_(loop), costs_(costs), best_(loop.multiple) {}
 
   Tile solve() {
-    const double workers = loop_.workers;
-    consider(columns_, rows_);
-    if (loop_.workers > 1 || loop_.barriers) {
-      // Every worker has a tile, but at the start and the end.
-      const Regime busy{1 / workers, loop_.barriers ? 0.5 : 0, loop_.barriers ? 0 : workers - 1};
-      const double edge = std::sqrt(costs_.column * costs_.row);
-      const double work = rows_ * columns_ / (workers * workers * costs_.cell);
-      const double side = std::max(std::cbrt(work * edge), std::sqrt(std::sqrt(work * start_)));
-      settle(busy, edge > 0 ? side * std::sqrt(costs_.column / edge) : side);
-      // No wavefront has a tile for every worker.
-      settle({0, 1, 0}, std::sqrt(rows_ * (start_ + barrier_) / (columns_ * costs_.cell)));
-      // Where the two meet, there are as many rows or columns of tiles as workers.
-      consider(best_width(busy, rows_ / workers), rows_ / workers);
-      consider(columns_ / workers, best_height(busy, columns_ / workers));
+    const Tile largest = consider(span_, rows_);
+    const bool whole = largest.width >= span_ && largest.height >= rows_;
+    if (!loop_.barriers && whole && (loop_.workers == 1 || least_ < costs_.launch)) return best_;
+
+    // Every worker has a tile, but at the start and the end.
+    const double edge = std::sqrt(costs_.column * costs_.row);
+    const double work = rows_ * columns_ / (workers_ * workers_ * costs_.cell);
+    const double side = std::max(std::cbrt(work * edge), std::sqrt(std::sqrt(work * start_)));
+    consider_height(edge > 0 ? side * std::sqrt(costs_.column / edge) : side);
+    // No wavefront has a tile for every worker.
+    consider_height(std::sqrt(rows_ * (start_ + barrier_) / (columns_ * costs_.cell)));
+    // Where the two meet.
+    consider_height(rows_ / workers_);
+    // Those heights know nothing of a skew, or of the steps in which a GPU's room for tiles falls.
+    if (loop_.skew > 0 || loop_.resident) {
+      for (std::int64_t height = loop_.multiple.height; height <= largest.height; height *= 2)
+        consider_height(static_cast<double>(height));
     }
     round_off();
     return best_;
@@ -80,39 +87,35 @@ class TileSolver {
 
  private:
   // At a given height the time is A / width + B * width + C, which is least at the root of A / B.
-  double best_side(const Regime& regime, double extent, double edge, double other_extent, double other_edge,
-                   double other) const {
-    const double falling =
-        extent *
-        ((regime.each_tile * other_extent / other + regime.each_wave) * (start_ + other_edge * other) + barrier_);
-    const double rising = (regime.each_wave * other_extent / other + regime.fixed) * (edge + costs_.cell * other);
-    return rising > 0 ? std::sqrt(falling / rising) : extent;
-  }
   double best_width(const Regime& regime, double height) const {
-    return best_side(regime, columns_, costs_.column, rows_, costs_.row, height);
-  }
-  double best_height(const Regime& regime, double width) const {
-    return best_side(regime, rows_, costs_.row, columns_, costs_.column, width);
-  }
-
-  // Where a limit holds one side, the other follows from it.
-  void settle(const Regime& regime, double height) {
-    height = within_limits(1, height).height;
-    const double width = consider(best_width(regime, height), height).width;
-    consider(width, best_height(regime, width));
+    const double rounds_times_width = regime.each_tile * rows_ * (columns_ / height + loop_.skew) +
+                                      regime.each_wave * span_ + regime.fixed * loop_.skew * height;
+    const double falling = rounds_times_width * (start_ + costs_.row * height) + span_ * barrier_;
+    const double rising = (regime.each_wave * rows_ / height + regime.fixed) * (costs_.column + costs_.cell * height);
+    return rising > 0 ? std::sqrt(falling / rising) : span_;
   }
 
-  // A side that cuts the extent into equal pieces, about as long as is wished.
+  void consider_height(double wish) {
+    const int height = within_limits(1, wish).height;
+    const Regime busy{1 / workers_, loop_.barriers ? 0.5 : 0, loop_.barriers ? 0 : workers_ - 1};
+    const Regime starved{0, 1, 0};
+    for (const double width : {best_width(busy, height), best_width(starved, height), span_,
+                               columns_ / workers_ - loop_.skew * height * (1 - 1 / workers_)})
+      consider(width, height);
+  }
+
+  // The shortest side that cuts the extent into as many pieces as the wish does, so that they are nearly equal.
   static int even_side(double wish, double extent, int multiple, int most) {
-    const double pieces = std::max(std::round(extent / (wish >= 1 ? wish : 1)), std::ceil(extent / most));
-    const double units = std::ceil(extent / std::max(pieces, 1.0) / multiple);
-    return static_cast<int>(std::max(std::min(units, std::floor(1.0 * most / multiple)), 1.0)) * multiple;
+    const double longest = std::max(most / multiple, 1);
+    const double units = wish > multiple ? std::min(std::ceil(wish / multiple), longest) : 1;
+    return static_cast<int>(std::ceil(extent / std::ceil(extent / (units * multiple)) / multiple)) * multiple;
   }
 
   Tile within_limits(double width, double height) const {
     const Tile unit = loop_.multiple;
     Tile tile{unit.width, even_side(height, rows_, unit.height, loop_.most.height)};
     const auto fit = [&](int& side, int multiple) {
+      if (resident_tiles(loop_, tile) > 0) return;
       int fitting = 1;
       for (int beyond = side / multiple + 1; beyond - fitting > 1;) {
         side = (fitting + (beyond - fitting) / 2) * multiple;
@@ -121,7 +124,7 @@ class TileSolver {
       side = fitting * multiple;
     };
     fit(tile.height, unit.height);
-    tile.width = even_side(width, columns_ + loop_.skew * (tile.height - 1.0), unit.width, loop_.most.width);
+    tile.width = even_side(width, span_, unit.width, loop_.most.width);
     fit(tile.width, unit.width);
     return tile;
   }
@@ -136,7 +139,7 @@ class TileSolver {
     return tile;
   }
 
-  // The formulas count tiles and rounds as reals and leave out the skew, so the neighbours may be better.
+  // The formulas count tiles and rounds as reals, so the neighbours may be better.
   void round_off() {
     constexpr std::array factors{1.0, 0.5, 0.67, 0.8, 0.9, 1.11, 1.25, 1.5, 2.0};
     for (Tile centre; centre != best_;) {
@@ -151,6 +154,8 @@ class TileSolver {
   const TileCosts& costs_;
   double rows_ = static_cast<double>(loop_.rows);
   double columns_ = static_cast<double>(loop_.columns);
+  double span_ = columns_ + loop_.skew * (rows_ - 1);
+  double workers_ = loop_.workers;
   double barrier_ = loop_.barriers ? costs_.synchronization : 0;
   double start_ = costs_.start + costs_.synchronization - barrier_;
   Tile best_;

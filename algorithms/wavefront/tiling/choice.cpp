@@ -1,0 +1,157 @@
+#include "heddle/algorithms/wavefront/tiling/choice.hpp"
+
+#include <chrono>
+#include <cstdio>
+
+#include "heddle/backends/team.hpp"
+#include "heddle/core/error.hpp"
+
+namespace heddle {
+namespace detail {
+namespace {
+
+// With these, every shifted column fits an int.
+constexpr std::int64_t most_extent = 2'000'000'000;
+constexpr int longest_tile_side = 1 << 20;
+
+TiledLoop checked_loop(const LoopShape& shape) {
+  check_legal(shape.offsets, shape.keeping);
+  if (shape.rows < 0 || shape.columns < 0 || shape.rows > most_extent ||
+      shape.columns > most_extent - shape.print.skew * shape.rows) {
+    throw OperandError("a wavefront of " + std::to_string(shape.rows) + " rows and " + std::to_string(shape.columns) +
+                       " columns, with a skew of " + std::to_string(shape.print.skew) +
+                       ": rows, and columns + skew * rows, must be from 0 to " + std::to_string(most_extent));
+  }
+  TiledLoop loop;
+  loop.rows = shape.rows;
+  loop.columns = shape.columns;
+  loop.skew = shape.print.skew;
+  return loop;
+}
+
+}  // namespace
+
+void check_legal(const std::vector<Offset>& offsets, Keeping keeping) {
+  for (const Offset& offset : offsets) {
+    const std::string name =
+        "the dependence (" + std::to_string(offset.rows) + ", " + std::to_string(offset.columns) + ")";
+    if (!offset.is_near())
+      throw OperandError(name + " reaches more than " + std::to_string(most_distance) + " rows or columns");
+    if (keeping == Keeping::edges && !offset.is_earlier()) {
+      throw OperandError(name + " reads a cell that the loop has not computed yet, so no tiling is legal. Only a " +
+                         "wavefront in place has an old value for such a cell");
+    }
+  }
+}
+
+// The costs are those that calibrations found for the examples on a Zen 3 core at about 3 GHz.
+TilingProblem cpu_problem(int threads, const LoopShape& shape) {
+  TilingProblem problem{checked_loop(shape), {}, {}};
+  TiledLoop& loop = problem.loop;
+  loop.workers = threads;
+  const auto bytes = static_cast<double>(shape.value_bytes);
+  if (shape.keeping == Keeping::edges) {
+    constexpr std::size_t ring_bytes = std::size_t{20} * 1024;  // leaves the cell's operands room in a 32 KiB L1
+    const std::size_t tallest = ring_bytes / ((shape.print.oldest + 1) * shape.value_bytes);
+    loop.multiple = {8, 8};
+    loop.most = {1 << 14, static_cast<int>(std::max<std::size_t>(tallest, 64))};
+    problem.described = {0.04e-9 * bytes, 100e-9, 5e-9, 9e-9, 200e-9, 2e-6};
+  } else {
+    loop.order = TileOrder::rows;
+    loop.multiple = {8, 4};
+    loop.most = {longest_tile_side, longest_tile_side};
+    problem.described = {0.15e-9 * bytes, 50e-9, 1e-9, 40e-9, 200e-9, 2e-6};
+  }
+  problem.objection = [](Tile tile) {
+    return std::max(tile.width, tile.height) > longest_tile_side
+               ? "a side may have at most " + std::to_string(longest_tile_side) + " cells"
+               : "";
+  };
+  return problem;
+}
+
+TilingProblem gpu_problem(const Device& device, const LoopShape& shape) {
+  TilingProblem problem{checked_loop(shape), {}, {}};
+  TiledLoop& loop = problem.loop;
+  loop.workers = device.multiprocessors;
+  loop.barriers = true;
+  loop.multiple = {1, shape.scratch_bytes({32, 32}) <= most_team_scratch_bytes ? 32 : 1};
+  loop.most = {longest_tile_side, most_team_items};
+  loop.resident = [device, scratch_bytes = shape.scratch_bytes](Tile tile) {
+    constexpr int usual_registers = 40;
+    const std::size_t bytes = scratch_bytes(tile);
+    if (bytes > most_team_scratch_bytes) return 0;
+    return resident_blocks(device, team_threads(tile.height), usual_registers, static_cast<std::int64_t>(bytes));
+  };
+  problem.objection = [scratch_bytes = shape.scratch_bytes](Tile tile) -> std::string {
+    if (tile.height > most_team_items)
+      return "a team has a thread for each row, and at most " + std::to_string(most_team_items);
+    if (tile.width <= longest_tile_side && scratch_bytes(tile) <= most_team_scratch_bytes) return "";
+    return "it needs more than the " + std::to_string(most_team_scratch_bytes) + " bytes of scratch that a team has";
+  };
+
+  const double cycle = 1e-6 / device.clock_megahertz;
+  const double words = static_cast<double>(shape.value_bytes + 3) / 4;
+  const double instructions = 24 + words * (4 + 2 * static_cast<double>(shape.offsets.size()));
+  const double step = cycle * (60 + device.l1_latency_cycles + instructions * device.instruction_latency_cycles / 2);
+  problem.described = {cycle * instructions / (32 * device.integer_instructions_per_cycle),
+                       cycle * (device.block_start_cycles + 2 * device.memory_latency_cycles),
+                       step,
+                       step,
+                       1e-6 * device.launch_microseconds,
+                       1e-6 * device.synchronization_microseconds};
+  return problem;
+}
+
+Tile cut_to(const TiledLoop& loop, Tile tile) {
+  const auto cut = [](int side, std::int64_t extent) {
+    return static_cast<int>(std::clamp<std::int64_t>(extent, 1, side));
+  };
+  return {cut(tile.width, loop.columns + loop.skew * (loop.rows - 1)), cut(tile.height, loop.rows)};
+}
+
+Tiling choose_tiling(const TilingProblem& problem, const WavefrontOptions& options, const Rehearsal& rehearse) {
+  constexpr double full_calibration = 0.25;
+  constexpr double least_calibration = 0.004;
+  constexpr double share_of_run = 0.02;  // about what a calibration can win over the description
+  const TiledLoop& loop = problem.loop;
+  const auto check = [&](Tile tile) {
+    const std::string objection = problem.objection(cut_to(loop, tile));
+    if (!objection.empty()) throw Declined("a tile of " + to_string(tile) + " is too large: " + objection);
+  };
+  if (options.tile.given() && (options.tile.width < 1 || options.tile.height < 1))
+    throw OperandError("a tile of " + to_string(options.tile) + ": both sides must be positive");
+  check(options.tile.given() ? options.tile : loop.multiple);
+
+  Tiling tiling{options.tile, loop, options.costs.value_or(problem.described), 0};
+  if (!options.tile.given()) tiling.tile = best_tile(loop, tiling.costs);
+  double allowed = options.cost_source == CostSource::calibration ? full_calibration : 0;
+  if (options.cost_source == CostSource::automatic && !options.tile.given() && !loop.barriers)
+    allowed = std::min(share_of_run * tiling.predicted_seconds(), full_calibration);
+  if (allowed >= least_calibration && !options.costs && loop.rows > 0 && loop.columns > 0) {
+    const auto start = std::chrono::steady_clock::now();
+    tiling.costs = calibrate(problem, rehearse, allowed);
+    if (!options.tile.given()) tiling.tile = best_tile(loop, tiling.costs);
+    tiling.calibration_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  tiling.tile = cut_to(loop, tiling.tile);
+  if (options.chosen != nullptr) *options.chosen = tiling;
+  return tiling;
+}
+
+}  // namespace detail
+
+std::string to_string(const Tiling& tiling) {
+  const auto figure = [](double seconds) {
+    std::array<char, 32> text{};
+    std::snprintf(text.data(), text.size(), seconds < 1 ? "%.3g ms" : "%.1f s", seconds < 1 ? seconds * 1e3 : seconds);
+    return std::string(text.data());
+  };
+  return "tiles of " + to_string(tiling.tile) +
+         (tiling.loop.skew > 0 ? ", skewed by " + std::to_string(tiling.loop.skew) : "") + "; the model predicts " +
+         figure(tiling.predicted_seconds()) +
+         (tiling.calibration_seconds > 0 ? ", from a calibration of " + figure(tiling.calibration_seconds)
+                                         : ", without a calibration");
+}
+
+}  // namespace heddle

@@ -1,0 +1,11 @@
+heddle_add_tests(test_wavefront algorithms/wavefront/test_examples.cpp algorithms/wavefront/test_wavefront.cpp)
+target_link_libraries(test_wavefront PRIVATE heddle_kokkos_main heddle_wavefront)
+heddle_add_threaded_test(wavefront 2 ${HEDDLE_TEST_RUNNER} $<TARGET_FILE:test_wavefront>)
+
+if(NOT HEDDLE_DEVICE_ONLY)
+  target_sources(test_wavefront PRIVATE algorithms/wavefront/test_tile_model.cpp)
+  heddle_add_threaded_test(wavefront.five_threads 5 ${HEDDLE_TEST_RUNNER} $<TARGET_FILE:test_wavefront> "[races]")
+elseif(HEDDLE_TEST_RUNNER)
+  list(GET HEDDLE_TEST_RUNNER 0 program)
+  heddle_add_threaded_test(wavefront.shuffled 2 "${program}" trace --quiet --device k40 --seed 7 -- $<TARGET_FILE:test_wavefront> "[races]")
+endif()
