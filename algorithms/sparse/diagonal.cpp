@@ -14,7 +14,7 @@ struct DiagonalKernel {
   static constexpr int ahead = 512;  // bytes
   using Lanes = Pack<Space, Scalar>;
 
-  ChunkBounds slices;
+  ChunkBounds chunks;
   std::int32_t rows;
   int count;
   const Diagonal* diagonals;
@@ -30,8 +30,8 @@ struct DiagonalKernel {
 
   KOKKOS_INLINE_FUNCTION void operator()(int chunk, const Warp<Space>& warp) const {
     const DiagonalKernel own = *this;  // in registers, which stores to y cannot alias
-    const std::int64_t end = slices.at<Space>(chunk + 1);
-    for (std::int64_t first = slices.at<Space>(chunk); first < end; first += block_slices) {
+    const std::int64_t end = chunks.at<Space>(chunk + 1);
+    for (std::int64_t first = chunks.at<Space>(chunk); first < end; first += block_slices) {
       own.multiply_block(first, static_cast<int>(end - first < block_slices ? end - first : block_slices),
                          warp.lane * Lanes::width);
     }
@@ -104,7 +104,14 @@ class Diagonals final : public SpmvFormat<Space, Scalar> {
         layout_(std::move(layout)),
         chunks_(Chunks::balanced(planning.traits, layout_.has_holes.size(), 1, cost_before(layout_.offsets.size()))),
         has_holes_(to_device(space, layout_.has_holes)),
-        masks_(to_device(space, layout_.masks)) {}
+        masks_(to_device(space, layout_.masks)) {
+    if constexpr (!is_gpu<Space>) {
+      const auto slices = static_cast<std::int64_t>(has_holes_.size());
+      for (std::int64_t slice = 0; slice < slices; slice += DiagonalKernel<Space, Scalar, false>::block_slices)
+        this->row_blocks_.push_back({slice * lanes_of<Space>, slice});
+      this->row_blocks_.push_back({rows_, slices});
+    }
+  }
 
   void load_values(const Space& space, const LazyPlanning& get_planning,
                    const Array<const Scalar, Space>& values) override {
@@ -119,9 +126,17 @@ class Diagonals final : public SpmvFormat<Space, Scalar> {
 
   void multiply(const Space& space, const Operands<Scalar>& operands) const override {
     if (form_ == Form::constant) {
-      launch<true>(space, operands);
+      for_each_warp(space, chunks_.count(), kernel<true>(operands));
     } else {
-      launch<false>(space, operands);
+      for_each_warp(space, chunks_.count(), kernel<false>(operands));
+    }
+  }
+
+  void multiply_block(std::size_t block, const Operands<Scalar>& operands) const override {
+    if (form_ == Form::constant) {
+      this->run_block(block, kernel<true>(operands));
+    } else {
+      this->run_block(block, kernel<false>(operands));
     }
   }
 
@@ -142,11 +157,10 @@ class Diagonals final : public SpmvFormat<Space, Scalar> {
   using Form = typename DiagonalValues<Scalar>::Form;
 
   template <bool constant>
-  void launch(const Space& space, const Operands<Scalar>& operands) const {
-    for_each_warp(space, chunks_.count(),
-                  DiagonalKernel<Space, Scalar, constant>{chunks_.bounds(), rows_, static_cast<int>(diagonals_.size()),
-                                                          diagonals_.data(), has_holes_.data(), masks_.data(),
-                                                          values_.data(), operands});
+  DiagonalKernel<Space, Scalar, constant> kernel(const Operands<Scalar>& operands) const {
+    const auto count = static_cast<int>(diagonals_.size());
+    return {chunks_.bounds(),  rows_,         count,          diagonals_.data(),
+            has_holes_.data(), masks_.data(), values_.data(), operands};
   }
 
   std::int32_t rows_;

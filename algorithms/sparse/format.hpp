@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "heddle/algorithms/sparse/pattern.hpp"
 #include "heddle/algorithms/sparse/spmv_options.hpp"
@@ -66,6 +67,12 @@ struct Operands {
   Operands adding() const { return {alpha, x, 1, y}; }
 };
 
+/// Where a block of rows starts: its first row, a multiple of the lanes, and its first item in the format.
+struct RowBlock {
+  std::int64_t row;
+  std::int64_t item;
+};
+
 template <class Space, class Scalar>
 class SpmvFormat {
  public:
@@ -83,6 +90,25 @@ class SpmvFormat {
   /// The bytes that a product moves, beyond one read of x and one write of y.
   virtual std::size_t bytes() const = 0;
   virtual std::string describe() const = 0;
+
+  /// The blocks that a CPU thread can multiply one at a time, and then their end; empty if the format has none. A block
+  /// is small enough to stay in cache while other work is done on its rows.
+  const std::vector<RowBlock>& row_blocks() const { return row_blocks_; }
+  /// Sets the block's rows of y, on the calling thread.
+  virtual void multiply_block(std::size_t /*block*/, const Operands<Scalar>& /*operands*/) const {}
+
+ protected:
+  /// Runs `kernel`, whose `chunks` it replaces, on one block.
+  template <class Kernel>
+  void run_block([[maybe_unused]] std::size_t block, [[maybe_unused]] Kernel kernel) const {
+    if constexpr (!is_gpu<Space>) {
+      const std::int64_t items[2] = {row_blocks_[block].item, row_blocks_[block + 1].item};
+      kernel.chunks = {items, 0, 0};
+      call_with_warp<Warp<Space>, Kernel>(&kernel, 0);
+    }
+  }
+
+  std::vector<RowBlock> row_blocks_;
 };
 
 template <class Space, class Scalar>

@@ -58,8 +58,9 @@ class WordStream {
 struct SliceBatch {
   std::vector<Slice> slices;
   WordStream words;
+  std::vector<RowBlock> windows;
   std::vector<SplitRow> splits;
-  std::vector<Span> slots;
+  std::vector<EntrySpan> slots;
   std::int64_t steps = 0;
 };
 

@@ -23,6 +23,7 @@ class Slicer {
   Slicer(const Pattern& pattern, SliceBatch& batch) : pattern_(pattern), batch_(batch), encoder_(batch) {}
 
   void add_window(std::int32_t first, std::int32_t last) {
+    batch_.windows.push_back({first, static_cast<std::int64_t>(batch_.slices.size())});
     loose_.clear();
     for (std::int32_t row = first; row < last; row += lanes) {
       if (row + lanes <= last && add_neighbours(row)) continue;
@@ -109,7 +110,7 @@ class Slicer {
   }
 
   void add_long_row(std::int32_t row) {
-    const Span whole{pattern_.start(row), pattern_.start(row + 1)};
+    const EntrySpan whole{pattern_.start(row), pattern_.start(row + 1)};
     if (whole.end - whole.begin <= longest_part) {
       add_spread(whole, Target::row, row);
       return;
@@ -121,7 +122,7 @@ class Slicer {
     }
   }
 
-  void add_spread(const Span& span, Target kind, std::int32_t target) {
+  void add_spread(const EntrySpan& span, Target kind, std::int32_t target) {
     Lanes of;
     of.stride = lanes;
     for (int lane = 0; lane < lanes; ++lane) {
@@ -174,11 +175,13 @@ SliceLayout::SliceLayout(const Planning& planning) {
     for (const SplitRow& split : batch.splits) {
       splits.push_back({split.row, static_cast<std::int32_t>(split.first_slot + start.slot), split.slots});
     }
+    for (const RowBlock& window : batch.windows) windows.push_back({window.row, window.item + start.slice});
     slots.insert(slots.end(), batch.slots.begin(), batch.slots.end());
     starts.push_back({start.slice + static_cast<std::int64_t>(batch.slices.size()), start.word + batch.words.size(),
                       start.step + batch.steps, static_cast<std::int64_t>(slots.size())});
   }
   for (const Start& start : starts) seams.push_back(start.slice);
+  windows.push_back({planning.pattern.rows(), starts.back().slice});
   steps = starts.back().step;
   if (std::max(steps, starts.back().word) > std::numeric_limits<std::uint32_t>::max()) {
     throw Declined("its " + std::to_string(planning.pattern.entries()) +

@@ -47,7 +47,7 @@ struct alignas(16) Slice {
 constexpr std::uint16_t no_row = 0xFFFF;
 
 /// Entries [begin, end) of the matrix.
-struct Span {
+struct EntrySpan {
   std::int64_t begin;
   std::int64_t end;
 };
@@ -55,8 +55,9 @@ struct Span {
 struct SliceLayout {
   HostArray<Slice> slices;
   HostArray<std::int32_t> words;
+  std::vector<RowBlock> windows;  ///< runs of rows whose slices lie together, but for the parts of split rows
   std::vector<SplitRow> splits;
-  std::vector<Span> slots;          ///< what each part of a split row covers
+  std::vector<EntrySpan> slots;     ///< what each part of a split row covers
   std::vector<std::int64_t> seams;  ///< the slices at which one planning thread's rows end and the next's begin
   std::int64_t steps = 0;
 

@@ -170,6 +170,7 @@ class Sliced final : public SpmvFormat<Space, Scalar> {
         splits_(space, planning.traits, layout_.splits, layout_.slots.size()) {
     // Two threads in one window would write to the same cache lines of y, which a small product cannot afford.
     chunks_.prefer(layout_.seams, work_before());
+    if (!is_gpu<Space> && layout_.splits.empty()) this->row_blocks_ = layout_.windows;
   }
 
   void load_values(const Space& space, const LazyPlanning& get_planning,
@@ -188,12 +189,12 @@ class Sliced final : public SpmvFormat<Space, Scalar> {
   }
 
   void multiply(const Space& space, const Operands<Scalar>& operands) const override {
-    values_.with_reader([&](auto reader) {
-      for_each_warp(space, chunks_.count(),
-                    SlicedKernel<Space, Scalar, decltype(reader)>{chunks_.bounds(), slices_.data(), words_.data(),
-                                                                  reader, splits_.parts(), operands});
-    });
+    values_.with_reader([&](auto reader) { for_each_warp(space, chunks_.count(), kernel(reader, operands)); });
     splits_.join(space, operands);
+  }
+
+  void multiply_block(std::size_t block, const Operands<Scalar>& operands) const override {
+    values_.with_reader([&](auto reader) { this->run_block(block, kernel(reader, operands)); });
   }
 
   std::size_t bytes() const override { return bytes_of(slices_, words_) + values_.bytes() + splits_.bytes(); }
@@ -203,6 +204,11 @@ class Sliced final : public SpmvFormat<Space, Scalar> {
 
  private:
   static constexpr int lanes = lanes_of<Space>;
+
+  template <class Reader>
+  SlicedKernel<Space, Scalar, Reader> kernel(const Reader& reader, const Operands<Scalar>& operands) const {
+    return {chunks_.bounds(), slices_.data(), words_.data(), reader, splits_.parts(), operands};
+  }
 
   std::function<std::int64_t(std::int64_t)> work_before() const {
     return [this](std::int64_t slice) { return layout_.work_before(slice, lanes); };

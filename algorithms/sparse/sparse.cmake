@@ -5,6 +5,7 @@ heddle_add_library(
   sparse/csr.cpp
   sparse/diagonal.cpp
   sparse/diagonal_layout.cpp
+  sparse/general_product.cpp
   sparse/hybrid.cpp
   sparse/kokkos_kernels.cpp
   sparse/merge.cpp
@@ -12,7 +13,9 @@ heddle_add_library(
   sparse/slice_layout.cpp
   sparse/sliced.cpp
   sparse/spmv.cpp
-  sparse/tiled.cpp)
+  sparse/tiled.cpp
+  sparse/transpose.cpp
+  sparse/vectors.cpp)
 target_link_libraries(heddle_sparse PUBLIC heddle_core)
-heddle_compile_together(heddle_sparse 7)
+heddle_compile_together(heddle_sparse 8)
 target_link_libraries(heddle_all_kernels INTERFACE heddle_sparse)

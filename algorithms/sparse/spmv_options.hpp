@@ -54,12 +54,17 @@ constexpr std::string_view name_of(SpmvVariant variant) {
   return "unknown";
 }
 
+/// What a plan multiplies by. For a real matrix, the last two are the same.
+enum class SpmvOperation { plain, transposed, conjugate_transposed };
+
 struct SpmvOptions {
   SpmvVariant variant = SpmvVariant::automatic;
   /// The width of csr_blocked's strips; 0 sizes them from the cache.
   std::int32_t strip_columns = 0;
   /// The last-level cache to plan for, where the product has only a share of it; 0 reads it from the device.
   std::size_t cache_bytes = 0;
+  /// A transposed plan makes the transpose once, and is then as fast and as repeatable as a plain one.
+  SpmvOperation operation = SpmvOperation::plain;
 };
 
 }  // namespace heddle

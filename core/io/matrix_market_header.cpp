@@ -19,14 +19,16 @@ std::string keyword(Fields& fields, const char* what, std::initializer_list<std:
                 "; expected " + (allowed.size() > 1 ? "one of " : "") + choices};
 }
 
-void parse_banner(Fields& fields, MatrixMarketHeader& header) {
+void parse_banner(Fields& fields, MatrixMarketHeader& header, bool allow_complex) {
   fields.word();
   keyword(fields, "object", {"matrix"});
   header.array = keyword(fields, "format", {"coordinate", "array"}) == "array";
   const std::string field =
       keyword(fields, "field", {"real", "double", "integer", "unsigned-integer", "pattern", "complex"});
   const std::string symmetry = keyword(fields, "symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"});
-  if (field == "complex") throw BadLine{"complex matrices are not supported"};
+  header.complex = field == "complex";
+  if (header.complex && !allow_complex) throw BadLine{"complex values cannot be used here; real ones are needed"};
+  header.hermitian = symmetry == "hermitian";
   header.pattern = field == "pattern";
   if (header.pattern && header.array) throw BadLine{"an array lists values, so it cannot be a pattern"};
   if (symmetry != "general") header.mirror = symmetry == "skew-symmetric" ? Mirror::negated : Mirror::same;
@@ -43,7 +45,7 @@ void parse_sizes(Fields& fields, MatrixMarketHeader& header, const SizeCheck& ch
   }
   const double entries = header.array ? 1.0 * rows * columns : (mirrored ? 2.0 : 1.0) * header.entries;
   // Mirrored entries are made during assembly, so only half of them are ever held as read.
-  const int peak = assembly_bytes_per_entry - (mirrored ? 4 : 0);
+  const int peak = (assembly_bytes_per_entry - (mirrored ? 4 : 0)) * (header.complex ? 2 : 1);
   const auto cause = check ? check(header, rows, columns) : why_too_large(rows, columns, entries, peak);
   if (cause) throw BadLine{*cause};
   header.rows = static_cast<std::int32_t>(rows);
@@ -77,10 +79,10 @@ void require_banner(TextSource& source) {
   }
 }
 
-MatrixMarketHeader read_header(TextSource& source, const SizeCheck& check) {
+MatrixMarketHeader read_header(TextSource& source, const SizeCheck& check, bool allow_complex) {
   MatrixMarketHeader header;
   source.take_line([&](Fields& fields) {
-    parse_banner(fields, header);
+    parse_banner(fields, header, allow_complex);
     return true;
   });
   while (!source.done() && source.take_line([](Fields& fields) { return !fields.more(); })) continue;

@@ -11,6 +11,8 @@ namespace heddle::detail {
 struct MatrixMarketHeader {
   bool array = false;
   bool pattern = false;
+  bool complex = false;
+  bool hermitian = false;  ///< whether a mirrored entry is also conjugated
   Mirror mirror = Mirror::none;
   std::int32_t rows = 0;
   std::int32_t columns = 0;
@@ -32,6 +34,9 @@ void require_banner(TextSource& source);
 using SizeCheck = std::function<std::optional<std::string>(const MatrixMarketHeader&, std::int64_t, std::int64_t)>;
 
 /// Reads from the banner to the size line. Unless `check` is given, it refuses a matrix that cannot fit in memory.
-MatrixMarketHeader read_header(TextSource& source, const SizeCheck& check = {});
+MatrixMarketHeader read_header(TextSource& source, const SizeCheck& check = {}, bool allow_complex = false);
+
+/// Reads the entries that follow the header of a real matrix.
+HostMatrix read_matrix_body(TextSource& source, const MatrixMarketHeader& header);
 
 }  // namespace heddle::detail

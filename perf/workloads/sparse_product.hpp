@@ -13,12 +13,15 @@
 
 namespace heddle::perf {
 
-/// A file, if there is one of that name; otherwise a generator.
-inline HostMatrix load_matrix(const std::string& input, std::uint64_t seed) {
+/// A file, if there is one of that name, comes before a generator.
+inline bool names_generator(const std::string& input) {
   std::error_code ignored;
   const bool like_a_spec = is_generator(input) || input.find(':') < input.find_first_of("/.");
-  return like_a_spec && !std::filesystem::exists(input, ignored) ? generate_matrix(input, seed)
-                                                                 : read_matrix_market(input);
+  return like_a_spec && !std::filesystem::exists(input, ignored);
+}
+
+inline HostMatrix load_matrix(const std::string& input, std::uint64_t seed) {
+  return names_generator(input) ? generate_matrix(input, seed) : read_matrix_market(input);
 }
 
 inline HostArray<double> default_x(std::int32_t size) {

@@ -1,8 +1,10 @@
 // The spmv workload: y = A * x.
 #include "heddle/algorithms/sparse/spmv.hpp"
 
+#include "heddle/core/io/complex_matrix_market.hpp"
 #include "heddle/core/io/writers.hpp"
 #include "heddle/perf/collect/platform.hpp"
+#include "heddle/perf/workloads/sparse/general/general.hpp"
 #include "heddle/perf/workloads/sparse_product.hpp"
 #include "heddle/perf/workloads/workload.hpp"
 
@@ -57,11 +59,7 @@ class SpmvProblem final : public Problem {
   void reset() override { product_.spoil_y(); }
 
   std::unique_ptr<Trial> plan(const std::string& variant) override {
-    for (const SpmvVariantName& known : spmv_variant_names) {
-      if (known.name == variant) options_.variant = known.variant;
-    }
-    if (emulated_ && options_.variant == SpmvVariant::timed) throw Declined("it would time the emulator, not a GPU");
-    return std::make_unique<SpmvTrial<Space, Scalar, Offset>>(product_, options_);
+    return std::make_unique<SpmvTrial<Space, Scalar, Offset>>(product_, with_variant(options_, variant, emulated_));
   }
 
  private:
@@ -71,19 +69,22 @@ class SpmvProblem final : public Problem {
 };
 
 std::unique_ptr<Problem> load_spmv(const Request& request) {
-  const auto option = [&](const char* flag, const char* otherwise) {
-    return request.options.count(flag) != 0 ? request.options.at(flag) : otherwise;
-  };
-  const HostMatrix matrix = load_matrix(request.inputs.at(0), request.seed);
-  const bool has_x = request.options.count("--x") != 0;
-  const HostArray<const double> x =
-      has_x ? read_vector(option("--x", ""), matrix.columns()) : default_x(matrix.columns());
+  const std::string& input = request.inputs.at(0);
+  const AnyMatrix any = names_generator(input) ? generate_matrix(input, request.seed) : read_any_matrix_market(input);
   SpmvOptions options;
-  options.strip_columns = std::stoi(option("--strip-columns", "0"));
-  const bool fits_narrow = matrix.entries() <= std::numeric_limits<std::int32_t>::max();
-  const bool narrow = option("--offsets", fits_narrow ? "32" : "64") == "32";
-  if (narrow && !fits_narrow) throw InputError(request.inputs[0], "it has too many entries for --offsets 32");
+  options.strip_columns = std::stoi(request.option("--strip-columns", "0"));
+  if (request.has("--transpose")) options.operation = SpmvOperation::transposed;
+  if (request.has("--conjugate-transpose")) options.operation = SpmvOperation::conjugate_transposed;
+  const bool fits_narrow =
+      std::visit([](const auto& held) { return held.entries(); }, any) <= std::numeric_limits<std::int32_t>::max();
+  const bool narrow = request.option("--offsets", fits_narrow ? "32" : "64") == "32";
+  if (narrow && !fits_narrow) throw InputError(input, "it has too many entries for --offsets 32");
+  if (any.index() != 0 || options.operation != SpmvOperation::plain || request.option("--vectors", "1") != "1")
+    return load_general_product(request, any, options, narrow);
 
+  const auto& matrix = std::get<HostMatrix>(any);
+  const HostArray<const double> x =
+      request.has("--x") ? read_vector(request.option("--x"), matrix.columns()) : default_x(matrix.columns());
   std::unique_ptr<Problem> problem;
   with_space(request, [&](const auto& space) {
     with_scalar(request, [&](auto scalar) {
@@ -108,6 +109,10 @@ Workload spmv_workload() {
   info.summary = "sparse matrix times vector";
   info.inputs = {"MATRIX"};
   info.options = {{"--x", "FILE", "x, a number a line or Matrix Market (default x[j] = 1 + j mod 7)"},
+                  {"--transpose", "", "Multiply by the transpose"},
+                  {"--conjugate-transpose", "", "Multiply by the conjugate transpose"},
+                  {"--vectors", "N", "Multiply this many vectors at once (default 1)"},
+                  {"--layout", "columns|rows", "Which lie together in memory, with --vectors (default columns)"},
                   {"--offsets", "32|64", "Bits in a row offset (default 32, if that is enough)"},
                   {"--strip-columns", "N", "Strip width of csr-blocked (default: from the cache size)"}};
   for (const SpmvVariantName& known : spmv_variant_names) info.variants.emplace_back(known.name);

@@ -1,0 +1,3 @@
+if(HEDDLE_BUILD_READERS)
+  target_sources(heddle_readers PRIVATE io/complex_matrix_market.cpp)
+endif()
