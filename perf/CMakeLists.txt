@@ -1,6 +1,6 @@
 # Profiles, clocks and messages, which need no Kokkos: the command must stay free of OpenMP, and nvcc of JSON.
 add_library(heddle_profile STATIC collect/peak_memory.cpp collect/timing.cpp profile/activity_json.cpp
-            profile/counts_json.cpp profile/study_json.cpp profile_json.cpp protocol.cpp)
+            profile/counts_json.cpp profile/ranks_json.cpp profile/study_json.cpp profile_json.cpp protocol.cpp)
 target_link_libraries(heddle_profile PUBLIC heddle_internal PRIVATE nlohmann_json::nlohmann_json)
 heddle_compile_together(heddle_profile)
 heddle_compile_quickly(heddle_profile)

@@ -11,6 +11,7 @@
 
 #include "heddle/perf/profile/activity.hpp"
 #include "heddle/perf/profile/counts.hpp"
+#include "heddle/perf/profile/ranks.hpp"
 #include "heddle/perf/profile/study.hpp"
 
 namespace heddle::perf {
@@ -79,6 +80,7 @@ struct Run {
   std::optional<CpuCounters> counters;
   std::optional<std::vector<NsightKernel>> nsight;
   std::optional<std::vector<Mic>> mic;  ///< for each kernel: from simt, or from a run of its own under Callgrind
+  std::optional<Ranks> ranks;           ///< under MPI
   std::optional<std::string> source;    ///< the saved profile that it came from, where several are shown together
 
   bool emulated() const { return is_emulated(backend); }

@@ -104,6 +104,7 @@ void to_json(Json& json, const Run& run) {
   write(json, "activity", run.activity);
   write(json, "counters", run.counters);
   write(json, "nsight", run.nsight);
+  write(json, "ranks", run.ranks);
   write(json, "source", run.source);
   if (run.platform.ceilings) json["basis"]["ceilings"] = "measured";
   if (run.activity) json["basis"]["activity"] = run.emulated() ? "counted" : "measured";
@@ -149,6 +150,7 @@ void from_json(const Json& json, Run& run) {
   read(json, "counters", run.counters);
   read(json, "nsight", run.nsight);
   read(json, "mic", run.mic);
+  read(json, "ranks", run.ranks);
   read(json, "source", run.source);
 }
 

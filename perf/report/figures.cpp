@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "heddle/perf/analyze/rates.hpp"
+#include "heddle/perf/report/rank_parts.hpp"
 
 namespace heddle::perf {
 namespace {
@@ -255,7 +256,9 @@ std::vector<Part> parts_of(const Run& run, const RunAnalysis& analysis) {
   if (run.nsight) {
     for (const NsightKernel& kernel : *run.nsight) add_nsight(parts.at("kernel", kernel.name), kernel);
   }
-  return parts.take();
+  std::vector<Part> all = parts.take();
+  if (run.ranks) add_rank_parts(all, *run.ranks);
+  return all;
 }
 
 Basis basis_of_times(const Run& run) {

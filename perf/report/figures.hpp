@@ -20,7 +20,7 @@ struct Figure {
 
 /// The run itself, or one thing in it.
 struct Part {
-  std::string kind;  ///< run, kernel, region, fence, copy, memory or line
+  std::string kind;  ///< run, kernel, region, fence, copy, memory, line or rank
   std::string name;
   std::string within{};  ///< a line's kernel, or the region round a region or a fence
   std::string text{};    ///< a line's source, or a copy's direction

@@ -35,7 +35,7 @@ std::string programs_report(const Profile& profile) {
 
 std::string part_report(const Profile& part) {
   const Analysis analysis = analyze(part);
-  std::string text = (is_program(part.runs[0]) ? programs_report(part) : run_report(part)) +
+  std::string text = (is_program(part.runs[0]) ? programs_report(part) : run_report(part)) + ranks_report(part) +
                      analysis_report(part, analysis) + mic_report(part);
   const bool explained =
       std::any_of(part.runs.begin(), part.runs.end(), [](const Run& run) { return run.explained(); });

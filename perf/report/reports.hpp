@@ -18,6 +18,9 @@ std::string run_report(const Profile& profile);
 /// What the emulated runs executed, kernel by kernel; empty if there are none.
 std::string counts_report(const Profile& profile);
 
+/// What the ranks of each distributed run held, sent and waited for; empty if there are none.
+std::string ranks_report(const Profile& profile);
+
 /// What a traced program executed.
 std::string trace_report(const Counts& counts);
 

@@ -27,7 +27,7 @@ void nest_slices(std::vector<Slice>& slices) {
   }
 }
 
-std::vector<Track> recorded_tracks(const Activity& activity) {
+std::vector<Track> recorded_tracks(const Activity& activity, const std::string& owner) {
   std::map<int, std::vector<Slice>> threads;
   for (const Span& span : activity.timeline) {
     const std::int64_t start = nanoseconds_of(span.start);
@@ -37,7 +37,7 @@ std::vector<Track> recorded_tracks(const Activity& activity) {
   std::vector<Track> tracks;
   for (auto& [thread, slices] : threads) {
     nest_slices(slices);
-    tracks.push_back({"Host thread " + std::to_string(thread), true, std::move(slices)});
+    tracks.push_back({owner + std::to_string(thread), true, std::move(slices)});
   }
   return tracks;
 }
@@ -52,7 +52,7 @@ void append_total(Track& track, const char* kind, const std::string& name, doubl
 
 std::vector<Track> tracks_of(const Run& run, const RunAnalysis& analysis) {
   std::vector<Track> tracks;
-  if (run.activity && !run.emulated()) tracks = recorded_tracks(*run.activity);
+  if (run.activity && !run.emulated()) tracks = recorded_tracks(*run.activity, run.ranks ? "Rank " : "Host thread ");
 
   Track phases{"Phases, end to end"};
   if (analysis.phases) {

@@ -47,6 +47,7 @@ function runSections(runs, profile, sentences) {
   return [
     summarySection(runs, sentences),
     timeSection(charted, profile),
+    rankSection(charted),
     verdictSection(runs),
     kernelSection(charted),
     timelineSection(charted),
