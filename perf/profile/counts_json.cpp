@@ -14,7 +14,7 @@ void from_json(const Json& json, InstructionVector& vector) {
     read(json, instruction_class_names[kind], vector.counts[kind]);
 }
 
-HEDDLE_JSON_FIELDS(MicLine, file, line, text)
+HEDDLE_JSON_FIELDS(MicLine, file, line, text, caller)
 HEDDLE_JSON_FIELDS(MicBlock, function, instructions, chain, conditional, executions, threads, warp_visits, lines)
 HEDDLE_JSON_FIELDS(MicEdge, from, to, traversals, threads, call)
 HEDDLE_JSON_FIELDS(MicBranch, block, visits, splits, wasted, source)

@@ -45,7 +45,8 @@ struct InstructionVector {
 struct MicLine {
   std::string file;
   int line = 0;
-  std::string text;  ///< empty if the file could not be read
+  std::string text;      ///< empty if the file could not be read
+  std::string caller{};  ///< for a branch, a loop or an access: the file and line where this one was inlined, if it was
 };
 
 /// A basic block as a compiler sees it: a call or a barrier does not end one.
