@@ -1,12 +1,12 @@
 #include "heddle/perf/workloads/common/graph_input.hpp"
 
 #include <cmath>
-#include <filesystem>
 #include <map>
 #include <sstream>
 
 #include "heddle/core/generators/generate_graph.hpp"
 #include "heddle/core/text.hpp"
+#include "heddle/perf/workloads/common/input_kind.hpp"
 
 namespace heddle::perf {
 namespace {
@@ -70,9 +70,7 @@ std::vector<OptionInfo> graph_input_options(const ReadOptions& needs) {
 
 HostGraph load_graph(const Request& request, const std::string& input, const ReadOptions& needs) {
   const ReadOptions options = reading_of(request, needs);
-  std::error_code ignored;
-  const bool spec = input.find(':') < input.find_first_of("/.") && !std::filesystem::exists(input, ignored);
-  HostGraph graph = spec ? generate_graph(input, request.seed, options) : read_graph(input, options);
+  HostGraph graph = is_spec(input) ? generate_graph(input, request.seed, options) : read_graph(input, options);
   if (request.has("--contrast") && !graph.image)
     throw InputError(input, "--contrast is for images, and this is not one");
   if (request.precision == "f32") graph.weights = rounded_to_f32(input, graph.weights);
