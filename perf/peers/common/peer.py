@@ -31,6 +31,6 @@ class Prepared(NamedTuple):
 
 class Peer(NamedTuple):
     name: str
-    package: str  # whose version is reported
+    package: str  # whose version is reported; after a space, so is that of a package that it runs on
     path: str
     prepare: Callable[[Inputs], Prepared | None]  # None if the input does not suit it

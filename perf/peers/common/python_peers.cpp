@@ -4,8 +4,10 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 #include <sched.h>
 #include <sys/mman.h>
@@ -39,6 +41,16 @@ int start(const std::vector<std::string>& command) {
   _exit(127);
 }
 
+// This process's threads spin for a while after their work too, and a peer must have the cores to itself.
+void wait_until_idle() {
+  constexpr int most_naps = 50;
+  for (int nap = 0; nap < most_naps; ++nap) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (std::clock() - before < CLOCKS_PER_SEC / 4000) return;
+  }
+}
+
 }  // namespace
 
 PythonPeers::PythonPeers(const Request& request, const Platform& platform, const std::string& module) {
@@ -69,9 +81,12 @@ PythonPeers::~PythonPeers() {
 
 std::string PythonPeers::ask(const std::string& question) {
   std::string reply(std::size_t{1} << 16, '\0');
+  kill(process_, SIGCONT);
   const bool sent = ::send(socket_, question.data(), question.size(), MSG_NOSIGNAL) >= 0;
   const ssize_t size = sent ? recv(socket_, reply.data(), reply.size(), 0) : 0;
   if (size <= 0) throw Error("the Python peers stopped; the reason is above");
+  // Some OpenMP runtimes spin for 200 ms after their work, which would take cores from the next entrant.
+  kill(process_, SIGSTOP);
   reply.resize(size);
   return reply;
 }
@@ -105,6 +120,7 @@ std::vector<Entrant> PythonPeers::entrants(const std::string& workload, const Ju
   for (const Json& peer : Json::parse(ask(Json::array({"prepare", workload}).dump()))) {
     const std::size_t index = entrants.size();
     const auto run = [this, index](int times) {
+      wait_until_idle();
       return Json::parse(ask(Json::array({"run", index, times}).dump())).get<double>();
     };
     entrants.push_back({peer.at("name"), peer.at("version"), peer.at("path"), peer.at("seconds"), run,

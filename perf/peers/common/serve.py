@@ -43,7 +43,9 @@ class Server:
             seconds = time.perf_counter() - start
             if prepared:
                 self.prepared.append(prepared)
-                version = importlib.metadata.version(peer.package)
+                own, *others = peer.package.split()
+                version = importlib.metadata.version(own)
+                version += "".join(f" on {other} {importlib.metadata.version(other)}" for other in others)
                 entrants.append({"name": peer.name, "version": version, "path": peer.path, "seconds": seconds})
         return entrants
 
