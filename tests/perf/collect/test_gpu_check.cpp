@@ -42,9 +42,10 @@ std::pair<int, std::string> check_with(const Scratch& scratch, const std::string
   scratch.write("bundle/bin/heddle-agreement", note + "exit " + std::to_string(agreement));
   for (const char* name : {"test_sparse", "test_maxflow", "ncu", "compute-sanitizer", "nvidia-smi", "ldd"})
     scratch.write(std::string("bundle/bin/") + name, note);
+  scratch.write("bundle/bin/python3", note + (failing == "python3" ? "exit 1" : ""));
   scratch.write("bundle/build.txt", "h100 build of something\n");
-  const int status =
-      scratch.shell("cp '" HEDDLE_GPU_CHECK "' bundle && chmod +x bundle/bin/* && bundle/check results >out 2>&1");
+  const int status = scratch.shell("unset HEDDLE_PEER_PYTHON; cp '" HEDDLE_GPU_CHECK
+                                   "' bundle && chmod +x bundle/bin/* && bundle/check results >out 2>&1");
   return {status, contents_of(scratch.path("results/summary.txt"))};
 }
 
@@ -88,6 +89,14 @@ TEST_CASE("the check runs every step on a card, and says which fell short", "[gp
                                                      contains("--counters nsight") && contains("compare maxflow") &&
                                                      contains("--variants classic,auto") &&
                                                      contains("agreement agreement-"));
+  CHECK_THAT(contents_of(scratch.path("calls")),
+             contains("compare gnn social:65536:50 --widths=602,128,41 --backends cuda --variants all") &&
+                 contains("compare lcs dna:50000 dna:50000:60 ") && contains("compare edit dna:700 dna:700:60 ") &&
+                 contains("compare cg stencil7:100 --backends cuda --variants csr-scalar,auto") &&
+                 contains("bench gnn --backend cuda"));
+  const auto [without_pyg, noted] = check_with(scratch, "python3", 0);
+  CHECK(without_pyg == 3);
+  CHECK_THAT(noted, contains("not run      PyG") && !contains("beside PyG"));
   const auto [missed, summary] = check_with(scratch, "nothing", 1);
   CHECK(missed == 1);
   CHECK_THAT(summary, contains("FAILED       simt's aims"));
