@@ -51,7 +51,7 @@ std::int64_t stride_for(std::int64_t width, std::size_t scalar_bytes, bool gpu) 
       gpu || std::max<std::int64_t>(bytes, simd_bytes) <= sector_bytes ? sector_bytes : cache_line_bytes;
   std::int64_t padded = (bytes + unit - 1) / unit * unit;
   // A slice of rows that lie a high power of two apart would use only some of a CPU cache's sets.
-  if (!gpu && padded % 1024 == 0) padded += cache_line_bytes;
+  if (!gpu && padded % 512 == 0) padded += cache_line_bytes;
   return padded / static_cast<std::int64_t>(scalar_bytes);
 }
 

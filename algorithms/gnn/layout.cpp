@@ -30,16 +30,16 @@ void add_degrees(Layout& layout, const HostInput& graph, const Survey& survey) {
 
 Layout make_layout(const HostThreads& threads, const HostInput& graph, const Schedule& schedule, const Choices& choices,
                    std::size_t scalar_bytes) {
-  // Narrower slices would make blocks longer, but would fetch too few lines at a time from memory.
-  constexpr std::int64_t slice_bytes = 512;
+  // What a warp accumulates at a time. Narrower slices would make for longer blocks, but read the lists more often.
+  const std::int64_t slice_bytes = choices.gpu ? 512 : 256;
   const std::int64_t widest = schedule.widest_aggregated();
   const std::int64_t row_bytes = std::max<std::int64_t>(widest * static_cast<std::int64_t>(scalar_bytes), 32);
   const auto block_bytes = static_cast<std::int64_t>(choices.block_bytes);
-  const std::int64_t resident_rows = std::max<std::int64_t>(block_bytes / row_bytes, 1);
-  const Survey survey = survey_graph(threads, graph, resident_rows / 2);
+  const std::int64_t cached_rows = std::max<std::int64_t>(block_bytes / row_bytes, 1);
+  const Survey survey = survey_graph(threads, graph, cached_rows / 2);
 
   // A mesh or a road network is better left as it is numbered, since a sweep finds its neighbours in cache already.
-  const bool cached = graph.vertices() <= resident_rows || 4 * survey.near_arcs >= 3 * graph.arcs();
+  const bool cached = graph.vertices() <= cached_rows || 4 * survey.near_arcs >= 3 * graph.arcs();
   const bool blocked = choices.tuned && widest != 0 && !cached;
   // On a GPU, the order also gives the rows that share a warp lists of one length, and starts the longest first.
   const bool skewed = survey.most_arcs_in > 8 * (graph.arcs() / (graph.vertices() + std::int64_t{1}) + 1);
@@ -52,7 +52,7 @@ Layout make_layout(const HostThreads& threads, const HostInput& graph, const Sch
   Splitting splitting;
   if (choices.tuned) splitting.longest_run = longest_run(choices, graph.arcs());
   if (blocked) {
-    splitting.resident_rows = resident_rows;
+    splitting.resident_rows = cached_rows / 2;  // they share the cache with partial rows and stray reads
     splitting.block_rows = std::max<std::int64_t>(block_bytes / std::min(row_bytes, slice_bytes), 1);
     splitting.shortest_run = shortest_run(choices);
   }
