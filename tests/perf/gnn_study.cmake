@@ -1,0 +1,5 @@
+if(HEDDLE_BUILD_KIND STREQUAL host)
+  heddle_add_tests(test_gnn_study perf/test_gnn_study.cpp)
+  target_link_libraries(test_gnn_study PRIVATE heddle_catch_main heddle_studies)
+  heddle_add_threaded_test(gnn.study 1 test_gnn_study)
+endif()
