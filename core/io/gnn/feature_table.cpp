@@ -1,5 +1,5 @@
 // Features as a table of text, a row on each line. The first lines show the separator, the titles and headings, and
-// whether the first column holds ids; the rest is parsed in parallel.
+// which column holds ids; the rest is parsed in parallel.
 #include <cstring>
 #include <unordered_map>
 
@@ -11,12 +11,10 @@ namespace heddle::detail {
 
 struct FeatureLayout {
   TableSyntax syntax;
-  std::size_t margin = 0;  // empty columns on the left
-  bool has_ids = false;    // in the column after those
-  std::size_t width = 0;   // in all
+  std::size_t margin = 0;          // empty columns on the left
+  std::optional<std::size_t> ids;  // their column
+  std::size_t width = 0;           // in all
   std::int64_t first_line = 1;
-
-  std::size_t first_feature() const { return margin + (has_ids ? 1 : 0); }
 };
 
 template <class Scalar>
@@ -72,6 +70,27 @@ bool is_id_heading(std::string heading) {
   return heading.empty() || is_among(lower_case(heading), "id node nodeid vertex vertexid index unnamed:0");
 }
 
+// `first` is the first row of features.
+std::optional<std::size_t> find_id_column(const Sample& sample, Sample::const_iterator first,
+                                          const FeatureLayout& layout) {
+  const auto headings =
+      std::find_if(sample.begin(), first, [&](const auto& line) { return line.cells.size() == layout.width; });
+  std::optional<std::size_t> found;
+  for (std::size_t column = layout.margin; headings != first && column < layout.width && !found; ++column) {
+    const std::string& heading = headings->cells[column];
+    if (is_id_heading(heading) && (column == layout.margin || !heading.empty())) found = column;
+  }
+  const auto is_named = [&](const SampledLine& line) {
+    const std::string cell = line.cell(layout.margin);
+    return !cell.empty() && !feature_in(cell, {}) && !has_decimal_comma(cell);
+  };
+  // R numbers its rows in quotes, and gives that column no heading.
+  const bool from_r = first != sample.begin() && first[-1].cells.size() + 1 == layout.width &&
+                      std::strncmp(first->text, "\"1\"", 3) == 0 &&
+                      (first + 1 == sample.end() || first[1].cell(0) == "2");
+  return !found && (from_r || std::all_of(first, sample.end(), is_named)) ? layout.margin : found;
+}
+
 FeatureLayout read_feature_layout(TextSource& source) {
   FeatureLayout layout;
   TableSyntax unused;
@@ -103,19 +122,13 @@ FeatureLayout read_feature_layout(TextSource& source) {
   layout.first_line = first->number;
   layout.width = first->cells.size();
 
-  const auto is_named = [&](const SampledLine& line) {
-    const std::string cell = line.cell(layout.margin);
-    return !cell.empty() && !feature_in(cell, {}) && !has_decimal_comma(cell);
-  };
-  layout.has_ids = std::all_of(first, sample.end(), is_named);
-  const auto headings =
-      std::find_if(sample.begin(), first, [&](const auto& line) { return line.cells.size() == layout.width; });
-  if (headings != first && is_id_heading(headings->cell(layout.margin))) layout.has_ids = true;
-  // R numbers its rows in quotes, and gives that column no heading.
-  if (first != sample.begin() && first[-1].cells.size() + 1 == layout.width &&
-      std::strncmp(first->text, "\"1\"", 3) == 0 && (first + 1 == sample.end() || first[1].cell(0) == "2")) {
-    layout.has_ids = true;
+  // The headings show a last column that is empty, which the rows do not.
+  const char* const end = first->text + std::strcspn(first->text, "\r\n");
+  if (first != sample.begin() && layout.syntax.separator != ' ' &&
+      first[-1].cells.size() == 1 + static_cast<std::size_t>(std::count(first->text, end, layout.syntax.separator))) {
+    layout.width = first[-1].cells.size();
   }
+  layout.ids = find_id_column(sample, first, layout);
   // 1,234 might be over a thousand, so it takes another number to show that the comma is a decimal one.
   const auto shows_comma = [](const std::string& cell) {
     return has_decimal_comma(cell) && (cell.size() - cell.find(',') != 4 || cell[cell[0] == '-' ? 1 : 0] == '0');
@@ -130,14 +143,15 @@ FeatureLayout read_feature_layout(TextSource& source) {
 template <class Scalar>
 void append_feature_row(const TableCells& cells, const FeatureLayout& layout, FeatureRows<Scalar>& rows) {
   if (cells.size() != layout.width) {
-    throw BadLine{"this row has " + std::to_string(cells.size()) + " cells, but that on line " +
-                  std::to_string(layout.first_line) + " has " + std::to_string(layout.width)};
+    throw BadLine{"this row ends with column " + std::to_string(cells.size()) + ", but the table has " +
+                  std::to_string(layout.width)};
   }
   for (std::size_t column = 0; column < layout.margin; ++column) {
     if (!cells[column].empty()) throw BadLine{"column " + std::to_string(column + 1) + " is empty in the rows above"};
   }
-  if (layout.has_ids) rows.ids.emplace_back(cells[layout.margin]);
-  for (std::size_t column = layout.first_feature(); column < layout.width; ++column) {
+  if (layout.ids) rows.ids.emplace_back(cells[*layout.ids]);
+  for (std::size_t column = layout.margin; column < layout.width; ++column) {
+    if (column == layout.ids) continue;
     const std::optional<double> value = feature_in(cells[column], layout.syntax);
     if (value && is_feature<Scalar>(*value)) {
       rows.values.push_back(static_cast<Scalar>(*value));
@@ -177,7 +191,7 @@ std::vector<std::int32_t> vertices_of_rows(const std::string& file, const std::v
 template <class Scalar>
 HostFeatures<Scalar> read_feature_table(TextSource& source, const VertexIds* vertices) {
   const FeatureLayout layout = read_feature_layout(source);
-  const std::size_t columns = layout.width - std::min(layout.width, layout.first_feature());
+  const std::size_t columns = layout.width - std::min(layout.width, layout.margin + (layout.ids ? 1 : 0));
   if (columns == 0) throw InputError(source.name(), layout.first_line, "there are no features beside the ids");
   const Row first_row = row_of(source.ahead().data(), layout.syntax);
 
@@ -197,8 +211,8 @@ HostFeatures<Scalar> read_feature_table(TextSource& source, const VertexIds* ver
       });
 
   // Only the count of vertices can tell headings 0, 1, 2 and so on from a row of features.
-  const bool numbered = vertices != nullptr && rows == vertices->size() + 1 && !layout.has_ids &&
-                        counts_from_zero(first_row, layout.margin);
+  const bool numbered =
+      vertices != nullptr && rows == vertices->size() + 1 && !layout.ids && counts_from_zero(first_row, layout.margin);
   if (numbered) {
     pieces[0].values.erase(pieces[0].values.begin(), pieces[0].values.begin() + columns);
     --rows;
@@ -206,9 +220,8 @@ HostFeatures<Scalar> read_feature_table(TextSource& source, const VertexIds* ver
   check_feature_rows(source.name(), static_cast<double>(rows), static_cast<double>(columns), vertices);
   std::vector<std::string> ids;
   for (const FeatureRows<Scalar>& piece : pieces) ids.insert(ids.end(), piece.ids.begin(), piece.ids.end());
-  const std::vector<std::int32_t> order = layout.has_ids && vertices != nullptr
-                                              ? vertices_of_rows(source.name(), ids, *vertices)
-                                              : std::vector<std::int32_t>();
+  const std::vector<std::int32_t> order =
+      layout.ids && vertices != nullptr ? vertices_of_rows(source.name(), ids, *vertices) : std::vector<std::int32_t>();
 
   const auto table = allocate_features<Scalar>(source.name(), static_cast<double>(rows), static_cast<double>(columns));
   std::size_t row = 0;
@@ -217,7 +230,7 @@ HostFeatures<Scalar> read_feature_table(TextSource& source, const VertexIds* ver
       std::copy_n(piece.values.data() + at, columns, table.data() + (order.empty() ? row : order[row]) * columns);
     piece = {};
   }
-  return {table, {}, layout.has_ids ? "the first column is taken for ids" : ""};
+  return {table, {}, layout.ids ? "column " + std::to_string(*layout.ids + 1) + " is taken for ids" : ""};
 }
 
 template HostFeatures<float> read_feature_table(TextSource&, const VertexIds*);

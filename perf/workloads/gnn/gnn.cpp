@@ -30,8 +30,8 @@ class GnnTrial final : public Trial {
     run.verified = run.mismatch.empty();
     run.explanation = planned_.explanation;
     if (reference.checked() < host_.graph.vertices()) {
-      run.explanation += " Verified on a sample of " + std::to_string(reference.checked()) +
-                         " vertices; the other outputs are only known to be finite.";
+      run.explanation += "; verified on a sample of " + std::to_string(reference.checked()) +
+                         " vertices, and the other outputs are only known to be finite";
     }
     run.flops = planned_.flops;
     run.bytes = planned_.bytes;
