@@ -14,7 +14,9 @@ void from_json(const Json& json, Series& series) {
 }
 
 HEDDLE_JSON_FIELDS(Finding, claim, outcome, evidence)
-HEDDLE_JSON_FIELDS(Chart, title, kind, basis, category_title, value_title, logarithmic, categories, series)
+HEDDLE_JSON_FIELDS(Mark, label, category, series)
+HEDDLE_JSON_FIELDS(Chart, title, kind, basis, category_title, value_title, logarithmic, categories, series,
+                   series_title, marks)
 HEDDLE_JSON_FIELDS(Study, title, method, charts, findings)
 
 }  // namespace heddle::perf

@@ -268,6 +268,7 @@ Basis basis_of_times(const Run& run) {
 
 Basis basis_of_chart(const Chart& chart) {
   if (chart.basis == "measured") return Basis::measured;
+  if (chart.basis == "predicted") return Basis::modelled;
   return chart.basis == "counted" ? Basis::counted : Basis::uncalibrated;
 }
 

@@ -14,16 +14,30 @@ std::string value_text(const Series& series, std::size_t category) {
   return *value == std::floor(*value) ? fmt::format("{:.0f}", *value) : figure(*value);
 }
 
+// A heat map's marks get a sign each, which a line below the table explains.
 std::string chart_table(const Chart& chart) {
-  std::vector<std::string> headings{chart.category_title};
+  const std::string signs = "*+#";
+  std::vector<Mark> marks = chart.marks.value_or(std::vector<Mark>{});
+  marks.resize(std::min(marks.size(), signs.size()));
+  std::vector<std::string> headings{chart.category_title + (chart.series_title ? " \\ " + *chart.series_title : "")};
   for (const Series& series : chart.series) headings.push_back(series.name);
   Table table(headings, 1);
   for (std::size_t category = 0; category < chart.categories.size(); ++category) {
     std::vector<std::string> cells{chart.categories[category]};
-    for (const Series& series : chart.series) cells.push_back(value_text(series, category));
+    for (const Series& series : chart.series) {
+      std::string cell;
+      for (std::size_t mark = 0; mark < marks.size(); ++mark) {
+        if (marks[mark].category == static_cast<int>(category) && marks[mark].series == &series - chart.series.data())
+          cell += signs[mark];
+      }
+      cells.push_back(cell + value_text(series, category));
+    }
     table.add(cells);
   }
-  return wrapped(fmt::format("{}: {} ({})", chart.title, chart.value_title, chart.basis)) + table.text();
+  std::string text = wrapped(fmt::format("{}: {} ({})", chart.title, chart.value_title, chart.basis)) + table.text();
+  for (std::size_t mark = 0; mark < marks.size(); ++mark)
+    text += wrapped(fmt::format("{} {}", signs[mark], marks[mark].label));
+  return text;
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ Study study_spmv(Lab& lab);
 Study study_graph(Lab& lab);
 Study study_gnn(Lab& lab);
 Study study_mic(Lab& lab);
+Study study_tiling(Lab& lab);
 
 struct StudyEntry {
   Study (*conduct)(Lab&);
@@ -22,6 +23,7 @@ struct StudyEntry {
 inline const std::map<std::string, StudyEntry> studies{
     {"spmv", {study_spmv, {"openmp", "simt:k40", "simt:v100", "simt:h100"}}},
     {"gnn", {study_gnn, {"openmp", "simt:v100"}}},
+    {"tiling", {study_tiling, {"serial", "openmp", "simt:v100"}}},
     {"mic", {study_mic, {"openmp", "simt:v100"}}},
     {"graph", {study_graph, {"openmp", "simt:v100"}}}};
 

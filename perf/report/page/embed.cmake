@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.21)
 
 # Each list is in an order in which a file needs only those before it.
-set(scripts format elements chart bar_chart xy_chart column_chart timeline_chart
+set(scripts format elements chart bar_chart xy_chart column_chart heat_chart timeline_chart
             runs summary times kernels lanes flow_graph mic ranks details study benchmark main)
 set(vega_modules util canvas time format loader dataflow statistics scale scenegraph expression selection functions
                  runtime event-selector parser view transforms view-transforms encode label)

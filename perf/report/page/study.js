@@ -13,6 +13,7 @@ function studySections(study, runs) {
     ...chart,
     note: scaled && isModelled(chart.basis) && "The modelled device is scaled with its inputs.",
   });
+  const draw = (chart) => (chart.kind === "heat" ? heatChart(chart, study.charts) : columnChart(chart));
   const findings = table(study.findings, [
     { title: "Claim", prose: true, cell: (finding) => element("b", finding.claim) },
     {
@@ -27,7 +28,7 @@ function studySections(study, runs) {
   ]);
   return [
     section("Findings", findings),
-    section("Figures", study.charts.map(noted).map(columnChart)),
+    section("Figures", study.charts.map(noted).map(draw)),
     section(
       "Method",
       study.method.length > 0 &&
