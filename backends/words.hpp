@@ -131,7 +131,8 @@ class SimdWords {
   }
 
  private:
-  using Vector [[gnu::vector_size(8 * HEDDLE_WORD_LANES)]] = Word;
+  // NOLINTNEXTLINE(modernize-use-using): nvcc loses an alias's attribute
+  typedef Word Vector __attribute__((vector_size(8 * HEDDLE_WORD_LANES)));
   using Lanes = std::make_integer_sequence<int, width>;
 
   KOKKOS_FORCEINLINE_FUNCTION explicit SimdWords(const Vector& bits) : bits_(bits) {}

@@ -51,10 +51,28 @@ std::optional<int> follow_diagonals(const Comparison& comparison, const Pair<Sym
   return distance;
 }
 
+// A much shorter sequence is often a subsequence of the longer, and then the rest of that is all the difference.
+template <class Symbol>
+bool holds_whole(const Comparison& comparison, const Pair<Symbol>& pair) {
+  if (pair.rows / 2 < pair.columns) return false;
+  int left = pair.columns;
+  for (int row = pair.rows; left > 0 && row >= left; --row) left -= pair.down[row - 1] == pair.across[left - 1] ? 1 : 0;
+  if (left > 0) return false;
+  left = pair.columns;
+  for (int row = pair.rows; comparison.steps != nullptr && row > 0; --row) {
+    const bool match = left > 0 && pair.down[row - 1] == pair.across[left - 1];
+    *comparison.steps += match ? '=' : 'I';
+    left -= match ? 1 : 0;
+  }
+  explain(comparison, "one sequence holds the other, as a scan on the host found");
+  return true;
+}
+
 template <class Symbol>
 std::int64_t sweep_bands(const Comparison& comparison, const Pair<Symbol>& pair) {
   const SequenceOptions& options = comparison.options;
   const Measure measure = comparison.measure;
+  if (options.shortcuts && holds_whole(comparison, pair)) return pair.rows - pair.columns;
   const bool aligning = comparison.steps != nullptr;
   const Alphabet<Symbol> alphabet(pair);
   const Sweeper sweeper(comparison.engine, measure, CodedPair(comparison.engine, measure, pair, alphabet),

@@ -34,23 +34,13 @@ class DiagonalSearch {
     for (int cost = 0; cost <= most; ++cost) {
       if (keep_) fronts_.resize(start_of(cost + 1));
       std::int32_t* const front = open_front(cost);
-      std::int64_t furthest = 1;
-      for (int place = 0, diagonal = -cost; diagonal <= cost; ++place, diagonal += stride_) {
-        const int last = std::min(pair.rows, pair.columns - diagonal);
-        int row = std::min(front[place], last);
-        if (row < std::max(-diagonal, 0)) {
-          front[place] = unreached;
-          continue;
-        }
-        const int run = agreeing(pair.down + row, pair.across + row + diagonal, last - row);
-        front[place] = row += run;
-        compared += run;
-        furthest = std::max(furthest, std::int64_t{row} * 2 + diagonal);
-      }
+      compared += follow_matches(pair, front, -cost, size_of(cost));
       if (reaches(cost, pair.rows, target)) return cost;
-      // A sixteenth of the budget is spent before the pace is trusted. Repeats make many diagonals long.
-      const bool slow = 4 * cost > most && 2 * cost * (std::int64_t{pair.rows} + pair.columns) > 3 * furthest * most;
-      if (slow || compared > 16 * budget + 2 * std::int64_t{pair.rows}) break;
+      if (compared > 16 * budget + 2 * std::int64_t{pair.rows}) break;  // repeats make many diagonals long
+      // A sixteenth of the budget is spent before the pace is trusted, and then it is allowed two deviations.
+      if (4 * cost <= most || cost % 4 != 0) continue;
+      const double done = 2.0 * *std::max_element(front, front + size_of(cost)) / (1.0 * pair.rows + pair.columns);
+      if (cost - 2 * std::sqrt(cost) > done * most) break;
     }
     return std::nullopt;
   }
@@ -99,6 +89,33 @@ class DiagonalSearch {
     for (int place = 0; place < size; ++place)
       front[place] = std::max(old[place - behind], std::max(old[place - own], old[place]) + 1);
     return front;
+  }
+
+  // Returns the length of the long runs. Most end within one comparison of eight bytes, with no branch to mispredict.
+  template <class Symbol>
+  std::int64_t follow_matches(const Pair<Symbol> pair, std::int32_t* front, int diagonal, int size) const {
+    constexpr int word = 8 / sizeof(Symbol);
+    const int stride = stride_;
+    std::int64_t compared = 0;
+    for (std::int32_t* const end = front + size; front != end; ++front, diagonal += stride) {
+      const std::int64_t row = *front;
+      const std::int64_t column = row + diagonal;
+      if (row >= 0 && row + word <= pair.rows && column + word <= pair.columns) {
+        const int run = agreeing(pair.down + row, pair.across + column, word);
+        *front += run;
+        if (run < word) continue;
+      }
+      const int last = std::min(pair.rows, pair.columns - diagonal);
+      const int from = std::min(*front, last);
+      if (from < std::max(-diagonal, 0)) {
+        *front = unreached;
+        continue;
+      }
+      const int run = agreeing(pair.down + from, pair.across + from + diagonal, last - from);
+      *front = from + run;
+      compared += run;
+    }
+    return compared;
   }
 
   bool reaches(int cost, int row, int diagonal) const {

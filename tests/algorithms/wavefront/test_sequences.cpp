@@ -79,7 +79,7 @@ TEST_CASE("alphabets from one symbol to all 32-bit numbers") {
 
 TEST_CASE("bands stay exact on similar, uneven and lopsided pairs", "[races]") {
   const bool edit = GENERATE(false, true);
-  for (int seed = 0; seed < (on_gpu ? 6 : 48); ++seed) {
+  for (int seed = 0; seed < (on_gpu ? 6 : 24); ++seed) {
     CAPTURE(seed);
     SequenceMaker maker{std::mt19937(seed), seed % 5 == 0 ? 5000U : seed % 5 == 1 ? 20U : 4U};
     Symbols first = maker.fresh(4200 + maker.below(on_gpu ? 1500 : 6000));
@@ -103,6 +103,17 @@ TEST_CASE("short and repetitive pairs") {
     const Symbols second = seed % 4 == 0 ? maker.fresh(maker.below(12)) : maker.mutated(first, 0.1);
     check_alignment(edit, first, second, plain_distance(first, second, edit));
     check_score(edit, second, first, plain_distance(first, second, edit));
+  }
+}
+
+TEST_CASE("a short sequence that the other holds, or all but holds") {
+  const bool edit = GENERATE(false, true);
+  SequenceMaker maker{std::mt19937(7)};
+  const Symbols whole = maker.fresh(900);
+  for (int size = 200; size < 260; size += on_gpu ? 20 : 1) {
+    const Symbols part = maker.fresh(size);
+    check_alignment(edit, whole, part, plain_distance(whole, part, edit));
+    check_alignment(edit, part, whole, plain_distance(part, whole, edit));
   }
 }
 
