@@ -7,7 +7,7 @@
 #include "heddle/perf/collect/platform.hpp"
 #include "heddle/perf/collect/timing.hpp"
 #include "heddle/perf/peers/common/contest.hpp"
-#include "heddle/perf/peers/spmv_peer.hpp"
+#include "heddle/perf/peers/peer_operands.hpp"
 #include "heddle/perf/worker/worker.hpp"
 #include "heddle/perf/workloads/sparse_product.hpp"
 
@@ -34,37 +34,6 @@ std::vector<std::string> standard_inputs(std::uint64_t cache_bytes) {
           "uniform:" + std::to_string(22 + doublings)};
 }
 
-bool is_symmetric(const HostMatrix& matrix) {
-  if (matrix.rows() != matrix.columns()) return false;
-  const std::int64_t* offsets = matrix.row_offsets().data();
-  std::vector<std::int64_t> mirrors(offsets, offsets + matrix.rows());
-  for (std::int32_t row = 0; row < matrix.rows(); ++row) {
-    for (std::int64_t at = offsets[row]; at < offsets[row + 1]; ++at) {
-      const std::int32_t column = matrix.column_indices()[at];
-      const std::int64_t mirror = mirrors[column]++;
-      if (mirror == offsets[column + 1] || matrix.column_indices()[mirror] != row ||
-          matrix.values()[mirror] != matrix.values()[at])
-        return false;
-    }
-  }
-  return true;
-}
-
-// A test of lengths and first columns only: a near miss costs the peer some padding, and it has other paths.
-int block_size_of(const HostMatrix& matrix) {
-  const std::int64_t* offsets = matrix.row_offsets().data();
-  for (int size = 8; size > 1; --size) {
-    bool fits = matrix.rows() % size == 0 && matrix.columns() % size == 0;
-    for (std::int32_t row = 0; row < matrix.rows() && fits; ++row) {
-      const std::int64_t length = offsets[row + 1] - offsets[row];
-      fits = length % size == 0 && (length == 0 || matrix.column_indices()[offsets[row]] % size == 0) &&
-             (row % size == 0 || length == offsets[row] - offsets[row - 1]);
-    }
-    if (fits) return size;
-  }
-  return 1;
-}
-
 // The median of three, each made after the one before is gone.
 template <class Plan, class Make>
 double time_planning(Plan& plan, const Make& make) {
@@ -89,19 +58,8 @@ PeerPath kokkos_kernels_path(const Space& space, const PeerOperands<Scalar>& a, 
 
 template <class Space, class Scalar>
 std::vector<PeerPath> peer_paths(const SparseProduct<Space, Scalar, std::int32_t>& product, int threads) {
-  const auto& matrix = product.matrix;
-  const PeerOperands<Scalar> a{matrix.rows(),
-                               matrix.columns(),
-                               static_cast<std::int32_t>(matrix.entries()),
-                               matrix.row_offsets().data(),
-                               matrix.column_indices().data(),
-                               matrix.values().data(),
-                               product.x.data(),
-                               product.y.data(),
-                               threads,
-                               is_symmetric(product.host_matrix),
-                               block_size_of(product.host_matrix),
-                               detail::stream_of(product.space)};
+  const PeerOperands<Scalar> a =
+      peer_operands(product.space, product.host_matrix, product.matrix, product.x.data(), product.y.data(), threads);
   std::vector<PeerPath> paths{kokkos_kernels_path(product.space, a, "default", 0)};
   if constexpr (detail::is_gpu<Space>) {
 #ifdef HEDDLE_HAS_CUSPARSE

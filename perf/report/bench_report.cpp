@@ -103,7 +103,7 @@ std::string workload_table(Cases cases) {
     return !each.peers.empty() && std::all_of(each.peers.begin(), each.peers.end(),
                                               [&](const PeerTime& peer) { return peer.quality == each.quality; });
   };
-  if (std::all_of(cases.begin(), cases.end(), all_alike)) {
+  if (cases[0].workload != "cg" && std::all_of(cases.begin(), cases.end(), all_alike)) {
     for (BenchCase& each : cases) {
       each.quality_name.reset();
       each.quality.reset();
@@ -153,6 +153,19 @@ std::string summary_of(const std::vector<BenchCase>& cases, bool standard) {
                              figure(*std::min_element(leads.begin(), leads.end()))));
 }
 
+std::string notes_on(const std::string& workload) {
+  if (workload == "spmv") {
+    return "Products: how many of Heddle's own its plan costs. Memory: the peak while planning, the input included, "
+           "over the input's size.";
+  }
+  if (workload == "cg") {
+    return "Every time includes its set-up, of which Heddle's is under Plan. A peer that takes a quarter longer than "
+           "the fastest peer runs once.";
+  }
+  return "A peer that takes over half a second and 2.5 times the fastest peer's time runs once. Plan: Heddle's set-up, "
+         "which like the peers' is not in the time.";
+}
+
 }  // namespace
 
 std::string bench_report(const std::vector<BenchCase>& cases) {
@@ -163,11 +176,7 @@ std::string bench_report(const std::vector<BenchCase>& cases) {
       "Measured: medians of alternating repeats, every result checked. Lead: Heddle's speed over the fastest peer's. ";
   return describe_platform(cases[0].backend, cases[0].platform) +
          wrapped(fmt::format("{}, beside {}", cases[0].precision, fmt::join(versions, ", "))) + "\n" +
-         (products ? products_tables(cases) : workload_tables(cases)) +
-         wrapped(legend + (products ? "Products: how many of Heddle's own its plan costs. Memory: the peak while "
-                                      "planning, the input included, over the input's size."
-                                    : "A peer that takes over half a second and 2.5 times the fastest peer's time runs "
-                                      "once. Plan: Heddle's set-up, which like the peers' is not in the time.")) +
+         (products ? products_tables(cases) : workload_tables(cases)) + wrapped(legend + notes_on(cases[0].workload)) +
          summary_of(cases, true) + summary_of(cases, false);
 }
 
