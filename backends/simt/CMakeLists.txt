@@ -27,7 +27,7 @@ heddle_simt_part(heddle_simt_executor STATIC
   instructions/asynchronous.cpp instructions/atomic.cpp instructions/bits.cpp instructions/collective.cpp
   instructions/comparison.cpp instructions/control.cpp instructions/conversion.cpp instructions/integer.cpp
   instructions/lanes.cpp instructions/load_store.cpp instructions/move.cpp instructions/real.cpp 
-  instructions/rounding.cpp instructions/system_calls.cpp)
+  instructions/rounding.cpp instructions/system_calls.cpp instructions/texture.cpp)
 
 set(entry_points ${CMAKE_CURRENT_SOURCE_DIR}/runtime/entry_points.txt)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${entry_points})
@@ -49,7 +49,7 @@ file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld CONTENT "${aliases}"
 heddle_simt_part(heddle_simt_runtime OBJECT
   runtime/copy_calls.cpp runtime/device_calls.cpp runtime/driver_calls.cpp runtime/host_access.cpp
   runtime/launch_calls.cpp runtime/memory_calls.cpp runtime/properties.cpp runtime/registration.cpp runtime/runtime.cpp
-  runtime/stream_calls.cpp ${CMAKE_CURRENT_BINARY_DIR}/unsupported.cpp)
+  runtime/stream_calls.cpp runtime/texture_calls.cpp ${CMAKE_CURRENT_BINARY_DIR}/unsupported.cpp)
 find_package(Threads REQUIRED)
 target_link_libraries(heddle_simt_runtime PUBLIC heddle_simt_executor heddle_simt_inspect ${CMAKE_DL_LIBS} ${CMAKE_THREAD_LIBS_INIT})
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/runtime/exports.map)

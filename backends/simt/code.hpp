@@ -67,7 +67,7 @@ struct Instruction {
   Space space = Space::generic;
   Access access = Access::none;
   Operand guard;
-  std::array<Operand, 6> operands;  // the result, then the sources, unless its family says otherwise
+  std::array<Operand, 8> operands;  // the result, then the sources, unless its family says otherwise
   std::uint32_t block = 0;
   std::uint32_t mode = 0;    // the modifiers, in an encoding that is private to each family of instructions
   std::uint32_t target = 0;  // an instruction, or an entry of Function::calls or Function::branch_tables
@@ -158,7 +158,7 @@ struct Kernel {
   std::uint64_t thread_limit = 0;                      // from __launch_bounds__; zero for none
   int registers = 0;                                   // for a thread, as ptxas counted them; zero if unknown
   std::optional<std::vector<std::string>> mismatches;  // with the device, found at the first launch
-  std::set<const Instruction*> reported_reads;         // of fresh memory, so that each is warned of once
+  std::set<const Instruction*> reported_reads;  // of fresh memory or out of bounds, so that each is warned of once
 
   const Function& entry() const { return functions.front(); }
 };

@@ -24,6 +24,13 @@ std::string fill_for(double heat) {
   return fmt::format("#{:02x}{:02x}{:02x}", towards(0x9c), towards(0xcb), towards(0xec));
 }
 
+// A line of code says most at its start. The cut falls between characters of UTF-8.
+std::string start_of(const std::string& text, std::size_t width) {
+  if (text.size() <= width) return text;
+  for (width -= 2; width > 0 && (static_cast<unsigned char>(text[width]) & 0xC0) == 0x80;) --width;
+  return text.substr(0, width) + "..";
+}
+
 std::vector<std::string> text_of_loop(const MicLoop& loop, std::size_t number) {
   std::vector<std::string> text{fmt::format("loop {}: {}{}{} trips on average", number + 1, loop.pattern,
                                             loop.pattern.empty() ? "" : ", ",
@@ -109,7 +116,7 @@ class DiagramMaker {
                                  : compact(block.executions) + " times");
     for (const std::uint32_t index : block.lines) {
       const std::string name = shortened(line_name(mic_.sources[index]), widest_source / 2);
-      text.push_back(name + " " + shortened(mic_.sources[index].text, widest_source - name.size()));
+      text.push_back(name + " " + start_of(mic_.sources[index].text, widest_source - name.size()));
     }
     if (const MicBranch* branch = branches_[number]) {
       text.push_back(fmt::format("branch: {} of {} visits split", compact(branch->splits), compact(branch->visits)) +

@@ -9,6 +9,7 @@
 #include "heddle/perf/profile_json.hpp"
 #include "heddle/perf/report/flow_diagram.hpp"
 #include "heddle/perf/report/mic_text.hpp"
+#include "heddle/perf/report/mic_waste.hpp"
 
 namespace heddle::perf {
 namespace {
@@ -94,13 +95,20 @@ Json mic_data(const Mic& mic) {
   brief.warp_instructions = mic.warp_instructions;
   brief.wasted = mic.wasted;
   brief.sampled_threads = mic.sampled_threads;
-  brief.branches.assign(mic.branches.begin(), mic.branches.begin() + std::min(mic.branches.size(), mic_rows_shown));
-  brief.accesses.assign(mic.accesses.begin(), mic.accesses.begin() + std::min(mic.accesses.size(), mic_rows_shown));
   std::vector<std::size_t> loops =
       heaviest(mic.loops, mic_rows_shown, [](const MicLoop& loop) { return loop.instructions; });
   std::sort(loops.begin(), loops.end());
   for (const std::size_t loop : loops) brief.loops.emplace_back(mic.loops[loop]).blocks.clear();
+  const std::vector<Copies<MicBranch>> branches = wasteful_branches(mic);
+  const std::vector<Copies<MicAccess>> accesses = wasteful_accesses(mic);
+  brief.branches.assign(branches.begin(), branches.begin() + std::min(branches.size(), mic_rows_shown));
+  brief.accesses.assign(accesses.begin(), accesses.begin() + std::min(accesses.size(), mic_rows_shown));
   Json data = brief;
+  for (std::size_t row = 0; row < brief.branches.size(); ++row) data["branches"][row]["copies"] = branches[row].copies;
+  for (std::size_t row = 0; row < brief.accesses.size(); ++row) {
+    data["accesses"][row]["copies"] = accesses[row].copies;
+    data["accesses"][row]["instruction"] = opcode_of(accesses[row]);
+  }
   for (std::size_t row = 0; row < loops.size(); ++row) data["loops"][row]["number"] = loops[row] + 1;
   return data;
 }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "heddle/perf/report/mic_text.hpp"
+#include "heddle/perf/report/mic_waste.hpp"
 #include "heddle/perf/report/reports.hpp"
 #include "heddle/perf/report/table.hpp"
 
@@ -86,27 +87,33 @@ std::vector<std::string> mix_cells(const Mic& mic) {
   return cells;
 }
 
+std::string source_row(const MicLine& source) {
+  const std::string caller =
+      source.caller.empty() ? "" : "  (from " + shortened(std::filesystem::path(source.caller).filename(), 32) + ")";
+  return "    " + shortened(source.text, 96 - caller.size()) + caller;
+}
+
 // The weightiest items of all the run's kernels, each with its source line below it.
-template <class Item, class Weight, class Describe>
-std::string item_table(const Run& run, std::vector<Item> Mic::*list, std::vector<std::string> headings, Weight weight,
+template <class List, class Weight, class Describe>
+std::string item_table(const Run& run, List list_of, std::vector<std::string> headings, Weight weight,
                        Describe cells_of) {
-  std::vector<std::pair<const Mic*, const Item*>> items;
+  std::vector<std::pair<const Mic*, typename std::invoke_result_t<List, const Mic&>::value_type>> items;
   for (const Mic& mic : *run.mic) {
-    for (const Item& item : mic.*list) {
-      if (weight(item) != 0) items.emplace_back(&mic, &item);
+    for (const auto& item : list_of(mic)) {
+      if (weight(item) != 0) items.emplace_back(&mic, item);
     }
   }
   if (items.empty()) return "";
-  std::stable_sort(items.begin(), items.end(), [&](auto a, auto b) { return weight(*a.second) > weight(*b.second); });
+  std::stable_sort(items.begin(), items.end(), [&](auto& a, auto& b) { return weight(a.second) > weight(b.second); });
   items.resize(std::min(items.size(), mic_items_listed));
   headings.insert(headings.begin() + 1, "kernel");
   Table table(headings, 2);
   for (const auto& [mic, item] : items) {
-    std::vector<std::string> cells = cells_of(*item);
-    if (item->source) cells[0] += " " + line_name(*item->source);
+    std::vector<std::string> cells = cells_of(item);
+    if (item.source) cells[0] += " " + line_name(*item.source);
     cells.insert(cells.begin() + 1, short_label(mic->name, 40));
     table.add(cells);
-    if (item->source && !item->source->text.empty()) table.add({"    " + shortened(item->source->text, 94)});
+    if (item.source && !item.source->text.empty()) table.add({source_row(*item.source)});
   }
   return "\n" + table.text();
 }
@@ -121,27 +128,32 @@ std::string waste_report(const Run& run) {
   }
   if (slots == 0) return "";
   const auto waste = [](const auto& item) { return item.wasted; };
+  const auto name_of = [](const auto& item) {
+    return block_name(item.block) + (item.copies > 1 ? fmt::format("+{}", item.copies - 1) : "");
+  };
+  const auto branch_cells = [&](const Copies<MicBranch>& branch) {
+    return Texts{name_of(branch), compact(branch.visits), compact(branch.splits), compact(branch.wasted),
+                 percentage(share_of(branch.wasted, slots))};
+  };
+  const auto loop_cells = [&](const MicLoop& loop) {
+    return Texts{block_name(loop.header),
+                 std::to_string(loop.depth),
+                 range_text(loop.histogram.front().least, loop.histogram.back().most),
+                 figure(share_of(loop.trips, loop.entries)),
+                 loop.pattern,
+                 percentage(share_of(loop.instructions, instructions))};
+  };
+  const auto access_cells = [&](const Copies<MicAccess>& access) {
+    return Texts{name_of(access), shortened(opcode_of(access), 20), compact(access.requests), compact(access.sectors),
+                 compact(access.wasted)};
+  };
+  const auto loops_of = [](const Mic& mic) { return mic.loops; };
+  const auto work = [](const MicLoop& loop) { return loop.histogram.empty() ? 0 : loop.instructions; };
   const std::string tables =
-      item_table(run, &Mic::branches, {"branch", "visits", "splits", "wasted", "of all"}, waste,
-                 [&](const MicBranch& branch) {
-                   return Texts{block_name(branch.block), compact(branch.visits), compact(branch.splits),
-                                compact(branch.wasted), percentage(share_of(branch.wasted, slots))};
-                 }) +
-      item_table(
-          run, &Mic::loops, {"loop", "depth", "trips", "mean", "pattern", "instr."},
-          [](const MicLoop& loop) { return loop.histogram.empty() ? 0 : loop.instructions; },
-          [&](const MicLoop& loop) {
-            return Texts{block_name(loop.header),
-                         std::to_string(loop.depth),
-                         range_text(loop.histogram.front().least, loop.histogram.back().most),
-                         figure(share_of(loop.trips, loop.entries)),
-                         loop.pattern,
-                         percentage(share_of(loop.instructions, instructions))};
-          }) +
-      item_table(run, &Mic::accesses, {"access", "requests", "sectors", "wasted"}, waste, [](const MicAccess& access) {
-        return Texts{block_name(access.block), compact(access.requests), compact(access.sectors),
-                     compact(access.wasted)};
-      });
+      item_table(run, wasteful_branches, {"branch", "visits", "splits", "wasted", "of all"}, waste, branch_cells) +
+      item_table(run, loops_of, {"loop", "depth", "trips", "mean", "pattern", "instr."}, work, loop_cells) +
+      item_table(run, wasteful_accesses, {"access", "instruction", "requests", "sectors", "wasted"}, waste,
+                 access_cells);
   return "\n" +
          wrapped(fmt::format("{} {}: divergence leaves {} of the lane-instructions idle.", place_of(run),
                              run.variant.empty() && !run.inputs.empty() ? run.inputs[0] : run.variant,
@@ -182,7 +194,8 @@ std::string mic_report(const Profile& profile) {
   return text + waste + "\n" +
          wrapped(
              std::string("A branch wastes a lane-instruction for each lane that it leaves idle for one instruction. "
-                         "An access wastes the sectors beyond those that its bytes would fill.") +
+                         "An access wastes the sectors beyond those that its bytes would fill. B4+3 is that of block 4 "
+                         "with three more copies of its source line, as unrolling makes.") +
              (unplaced ? " Compile with -lineinfo to see source lines." : ""));
 }
 

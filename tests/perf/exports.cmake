@@ -12,6 +12,7 @@ function(heddle_add_export_test name python)
 endfunction()
 
 heddle_add_export_test(files "${Python3_EXECUTABLE}")
+heddle_add_export_test(mic "${Python3_EXECUTABLE}")
 
 # Debian's Selenium is for Debian's Python, which need not be the first on the PATH.
 find_program(HEDDLE_SELENIUM_PYTHON python3 HINTS /usr/bin DOC "A Python that has Selenium, for the page's tests")

@@ -90,6 +90,19 @@ TEST_CASE("the SpMV study runs on an emulated device") {
   for (const perf::Finding& finding : study.findings) CHECK(finding.outcome != "not tested");
 }
 
+TEST_CASE("MiC finds the loop that idles a thread a row, and covers one run without its plan") {
+  const Scratch scratch;
+  const std::string command = "run spmv hubs:4000:2 --backend simt:v100 --variant csr-scalar --json ";
+  CHECK_FALSE(emulated(scratch, command).json().contains("mic"));
+  const perf::Run run = emulated(scratch, command + "--explain --dot flow.dot").json().get<perf::Run>();
+  const perf::Mic& mic = run.mic.value().at(0);
+  CHECK(mic.summary.instructions == run.counts.value().kernels.at(0).lane_instructions);
+  CHECK(mic.branches.at(0).wasted > mic.wasted / 2);
+  CHECK_FALSE(run.set_up.value().mic.has_value());
+  CHECK_THAT(contents_of(scratch.path("flow.dot")), contains("heddle::spmv::") && contains(": divergent, "));
+  CHECK_THAT(emulated(scratch, "run spmv stencil7:4 --backend cuda --mic").err, contains("use simt:v100"));
+}
+
 TEST_CASE("the regular kernels are right on a GPU") {
   for (const std::string workload : {"dense 33", "stencil 130"})
     CHECK(emulated(Scratch(), "run " + workload + " --backend simt:v100 --seed 2 --json").json().at("verified") ==

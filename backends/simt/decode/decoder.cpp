@@ -52,10 +52,10 @@ void decode_statement(Symbols& symbols, const ptx::Statement& statement, Instruc
   try {
     Decoder decoder(symbols, statement, instruction, description);
     // Several families share opcodes such as add, and each leaves alone the types that are not its own.
-    const bool known = decode_load_store(decoder) || decode_move(decoder) || decode_control(decoder) ||
-                       decode_comparison(decoder) || decode_conversion(decoder) || decode_atomic(decoder) ||
-                       decode_collective(decoder) || decode_asynchronous(decoder) || decode_integer(decoder) ||
-                       decode_bits(decoder) || decode_real(decoder);
+    const bool known = decode_load_store(decoder) || decode_texture(decoder) || decode_move(decoder) ||
+                       decode_control(decoder) || decode_comparison(decoder) || decode_conversion(decoder) ||
+                       decode_atomic(decoder) || decode_collective(decoder) || decode_asynchronous(decoder) ||
+                       decode_integer(decoder) || decode_bits(decoder) || decode_real(decoder);
     decoder.require(known);
     decoder.finish();
   } catch (const Fault& fault) {

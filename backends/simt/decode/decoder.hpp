@@ -81,6 +81,7 @@ bool decode_comparison(Decoder& decoder);
 bool decode_conversion(Decoder& decoder);
 bool decode_move(Decoder& decoder);
 bool decode_load_store(Decoder& decoder);
+bool decode_texture(Decoder& decoder);
 bool decode_atomic(Decoder& decoder);
 bool decode_asynchronous(Decoder& decoder);
 bool decode_collective(Decoder& decoder);

@@ -91,8 +91,8 @@ std::string describe_shared(const Warp& warp, std::uint64_t address) {
                      demangle(variable.name), " (", variable.storage.size, " bytes)");
 }
 
-[[noreturn]] void fail_access(Warp& warp, const Instruction& instruction, int lane, const char* problem, Access access,
-                              const Region& region, std::uint64_t address, std::uint64_t bytes) {
+std::string describe_access(Warp& warp, const char* problem, Access access, const Region& region, std::uint64_t address,
+                            std::uint64_t bytes) {
   std::string where;
   if (region.space == Space::shared) {
     where = describe_shared(warp, address % window_bytes);
@@ -103,8 +103,22 @@ std::string describe_shared(const Warp& warp, std::uint64_t address) {
     where = warp.grid->machine.memory.describe(address);
   }
   const char* verb = access == Access::load ? "read" : access == Access::store ? "write" : "atomic";
-  fail(warp, instruction, lane,
-       concatenate(problem, " ", verb, " of ", bytes, " bytes at ", hexadecimal(address), ", ", where));
+  return concatenate(problem, " ", verb, " of ", bytes, " bytes at ", hexadecimal(address), ", ", where);
+}
+
+// A GPU lets a read just beyond an array pass, and many stencils make one and then discard it.
+[[gnu::cold]] std::byte* stray_read(Warp& warp, const Instruction& instruction, int lane, const Region& region,
+                                    std::uint64_t address, std::uint64_t bytes) {
+  static Line zeros{};
+  const Machine& machine = warp.grid->machine;
+  if (machine.stray_reads_stop || warp.grid->kernel.reported_reads.insert(&instruction).second) {
+    const std::string message = explain(warp, *warp.frame->function, instruction, lane,
+                                        describe_access(warp, "out-of-bounds", Access::load, region, address, bytes));
+    if (machine.stray_reads_stop)
+      throw Fault(message + "\n  If that is harmless, HEDDLE_SIMT_BOUNDS=warn lets such reads give zero.");
+    machine.warn(message);
+  }
+  return reinterpret_cast<std::byte*>(&zeros);
 }
 
 std::byte* check(Warp& warp, const Instruction& instruction, int lane, Access access, const Region& region,
@@ -112,13 +126,14 @@ std::byte* check(Warp& warp, const Instruction& instruction, int lane, Access ac
   const std::uint64_t offset = address - region.begin;
   const char* problem = nullptr;
   if (offset >= region.size || bytes > region.size - offset) {
+    if (instruction.access == Access::load) return stray_read(warp, instruction, lane, region, address, bytes);
     problem = "out-of-bounds";
   } else if (address % alignment != 0) {
     problem = "misaligned";
   } else if (access != Access::load && is_read_only(region)) {
     problem = "read-only memory allows no";
   }
-  if (problem != nullptr) fail_access(warp, instruction, lane, problem, access, region, address, bytes);
+  if (problem != nullptr) fail(warp, instruction, lane, describe_access(warp, problem, access, region, address, bytes));
   return region.host + offset + lane * region.lane_stride;
 }
 

@@ -61,7 +61,7 @@ void check_uses(Warp& warp, const Instruction& instruction, Mask lanes, Mask ena
   for (const Operand& operand : instruction.operands) {
     const Suspect* suspect = operand.written ? nullptr : suspect_in(frame, operand);
     if (suspect == nullptr) continue;
-    if (&operand == instruction.operands.data()) {
+    if (&operand == instruction.operands.data() || instruction.access == Access::load) {
       report_use(warp, instruction, *suspect, suspect->lanes & enabled, "the value goes into an address");
     } else if (instruction.access == Access::atomic) {
       report_use(warp, instruction, *suspect, suspect->lanes & enabled, "the value goes into an atomic operation");

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "heddle/backends/simt/events.hpp"
 #include "heddle/backends/simt/memory.hpp"
+#include "heddle/backends/simt/texture.hpp"
 
 namespace heddle::simt {
 
@@ -17,9 +19,11 @@ struct Machine {
 
   const Device& device;
   Memory memory;
+  std::map<std::uint64_t, Texture> textures;  // by handle
   std::vector<Observer*> observers;
   std::uint64_t seed = 0;  // zero runs blocks and warps in order
   bool fresh_reads_stop = true;
+  bool stray_reads_stop = true;                       // if not, a read out of bounds gives zero
   std::uint64_t heap_limit = std::uint64_t{8} << 20;  // for malloc in kernels; CUDA's default
   std::uint64_t heap_used = 0;
   std::uint64_t launches = 0;

@@ -125,11 +125,24 @@ Status with_symbol(const char* call, const void* symbol, std::size_t offset, Cop
   });
 }
 
-PitchedPointer corner_of(const VolumeCopy::Side& side) {
-  if (side.array != nullptr) stop("cudaMemcpy3D with a CUDA array is not supported");
-  PitchedPointer corner = side.memory;
-  corner.pointer = static_cast<const char*>(corner.pointer) + (side.z * corner.height + side.y) * corner.pitch + side.x;
-  return corner;
+// In cudaMemcpy3D an array's places, and then the width too, count texels. The older calls count bytes.
+Status copy_volume(const char* call, VolumeCopy request, bool in_texels, void* stream) {
+  return enter([&](Runtime& runtime) {
+    std::size_t unit = 1;
+    for (VolumeCopy::Side* side : {&request.source, &request.destination}) {
+      PitchedPointer& corner = side->memory;
+      if (side->array != nullptr) {
+        const Image* image = runtime.find_array(side->array);
+        if (image == nullptr) return invalid_handle;
+        corner = {reinterpret_cast<void*>(image->address), image->pitch, image->size[0], image->size[1]};
+        if (in_texels) side->x *= unit = image->format.bytes();
+      }
+      corner.pointer =
+          static_cast<const char*>(corner.pointer) + (side->z * corner.height + side->y) * corner.pitch + side->x;
+    }
+    request.volume.width *= unit;
+    return copy(call, request.destination.memory, request.source.memory, request.volume, request.kind, stream);
+  });
 }
 
 }  // namespace
@@ -154,11 +167,43 @@ HEDDLE_ENTRY Status cudaMemcpy2D(void* to, std::size_t to_pitch, const void* fro
 
 HEDDLE_ENTRY Status cudaMemcpy3DAsync(const VolumeCopy* request, void* stream) {
   if (request == nullptr) return last_error() = invalid_value;
-  return copy("cudaMemcpy3D", corner_of(request->destination), corner_of(request->source), request->volume,
-              request->kind, stream);
+  return copy_volume("cudaMemcpy3D", *request, true, stream);
 }
 
 HEDDLE_ENTRY Status cudaMemcpy3D(const VolumeCopy* request) { return cudaMemcpy3DAsync(request, nullptr); }
+
+HEDDLE_ENTRY Status cudaMemcpy2DToArrayAsync(void* array, std::size_t x, std::size_t y, const void* from,
+                                             std::size_t pitch, std::size_t width, std::size_t height, CopyKind kind,
+                                             void* stream) {
+  return copy_volume("cudaMemcpy2DToArray",
+                     {{nullptr, 0, 0, 0, {from, pitch}}, {array, x, y, 0, {}}, {width, height}, kind}, false, stream);
+}
+
+HEDDLE_ENTRY Status cudaMemcpy2DToArray(void* array, std::size_t x, std::size_t y, const void* from, std::size_t pitch,
+                                        std::size_t width, std::size_t height, CopyKind kind) {
+  return cudaMemcpy2DToArrayAsync(array, x, y, from, pitch, width, height, kind, nullptr);
+}
+
+HEDDLE_ENTRY Status cudaMemcpyToArray(void* array, std::size_t x, std::size_t y, const void* from, std::size_t bytes,
+                                      CopyKind kind) {
+  return cudaMemcpy2DToArray(array, x, y, from, bytes, bytes, 1, kind);
+}
+
+HEDDLE_ENTRY Status cudaMemcpy2DFromArrayAsync(void* to, std::size_t pitch, void* array, std::size_t x, std::size_t y,
+                                               std::size_t width, std::size_t height, CopyKind kind, void* stream) {
+  return copy_volume("cudaMemcpy2DFromArray",
+                     {{array, x, y, 0, {}}, {nullptr, 0, 0, 0, {to, pitch}}, {width, height}, kind}, false, stream);
+}
+
+HEDDLE_ENTRY Status cudaMemcpy2DFromArray(void* to, std::size_t pitch, void* array, std::size_t x, std::size_t y,
+                                          std::size_t width, std::size_t height, CopyKind kind) {
+  return cudaMemcpy2DFromArrayAsync(to, pitch, array, x, y, width, height, kind, nullptr);
+}
+
+HEDDLE_ENTRY Status cudaMemcpyFromArray(void* to, void* array, std::size_t x, std::size_t y, std::size_t bytes,
+                                        CopyKind kind) {
+  return cudaMemcpy2DFromArray(to, bytes, array, x, y, bytes, 1, kind);
+}
 
 HEDDLE_ENTRY Status cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, std::size_t bytes,
                                         void* stream) {

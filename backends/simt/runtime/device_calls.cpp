@@ -88,6 +88,8 @@ HEDDLE_ENTRY Status cudaDeviceReset() {
     }
     runtime.streams.clear();
     runtime.events.clear();
+    runtime.arrays.clear();
+    runtime.machine.textures.clear();
     runtime.was_reset = true;
     return success;
   });

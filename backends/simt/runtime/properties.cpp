@@ -50,15 +50,32 @@ std::vector<Field> fields_of(Runtime& runtime, int version) {
       {18, 0},                        // integrated
       {19, 1},                        // maps host memory
       {20, 0, Field::dropped_in_13},  // compute mode
-      {0, 0, Field::integer, 2},      // the largest textures and surfaces, of which there are none
-      {69, 0, Field::dropped_in_13},
-      {0, 0, Field::integer, 37},
-      {30, 512, Field::size},     // alignment of surfaces
-      {31, 1},                    // concurrent kernels
-      {32, 1},                    // error correction
-      {0, 0, Field::integer, 4},  // place on the bus; Windows driver
-      {40, 2},                    // copy engines
-      {41, 1},                    // unified addressing
+      {21, 65536},                    // the largest textures, as a K40 has them: in one dimension
+      {0, 0},
+      {69, 1 << 27, Field::dropped_in_13},
+      {22, 65536},  // in two
+      {23, 65536},
+      {0, 0, Field::integer, 2},
+      {70, 65000},
+      {71, 65000},
+      {72, 1048544},
+      {0, 0, Field::integer, 2},
+      {24, 4096},  // in three
+      {25, 4096},
+      {26, 4096},
+      {0, 0, Field::integer, 4},
+      {42, 16384},  // in layers
+      {43, 2048},
+      {27, 16384},
+      {28, 16384},
+      {29, 2048},
+      {0, 0, Field::integer, 16},  // cubemaps and surfaces, of which there are none
+      {30, 512, Field::size},      // alignment of surfaces
+      {31, 1},                     // concurrent kernels
+      {32, 1},                     // error correction
+      {0, 0, Field::integer, 4},   // place on the bus; Windows driver
+      {40, 2},                     // copy engines
+      {41, 1},                     // unified addressing
       {36, memory_kilohertz, Field::dropped_in_13},
       {37, device.memory_bus_bits},
       {38, device.l2_bytes},
@@ -116,7 +133,7 @@ std::optional<int> device_attribute(Runtime& runtime, int attribute) {
   for (const Field& field : fields_of(runtime, 12)) {
     if (field.attribute == attribute) return static_cast<int>(field.value);
   }
-  return 0;  // the rest are sizes of textures and features that the emulator lacks
+  return 0;  // the rest are features that the emulator lacks
 }
 
 // CUDA 11 and 13 use this name for different layouts, and CUDA 12 the next.

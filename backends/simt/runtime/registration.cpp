@@ -70,8 +70,14 @@ HEDDLE_ENTRY void __cudaRegisterManagedVar(void** handle, void** pointer, const 
 
 HEDDLE_ENTRY char __cudaInitModule(void**) { return 1; }
 
-// Declaring a texture does no harm; binding it or reading it stops the run.
-HEDDLE_ENTRY void __cudaRegisterTexture() {}
+HEDDLE_ENTRY void __cudaRegisterTexture(void** handle, const void* reference, const char* name, const char*, int,
+                                        int normalized_values) {
+  with_lock([&](Runtime& runtime) {
+    runtime.variables.try_emplace(reference, RegisteredVariable{binary_of(handle), name, normalized_values != 0});
+  });
+}
+
+// Declaring a surface does no harm; binding it or reading it stops the run.
 HEDDLE_ENTRY void __cudaRegisterSurface() {}
 
 // NOLINTEND(bugprone-reserved-identifier)

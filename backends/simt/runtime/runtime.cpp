@@ -28,6 +28,12 @@ std::uint64_t number_setting(const char* name, std::uint64_t otherwise) {
   return number;
 }
 
+bool is_set_to_stop(const char* name) {
+  const std::string_view word = setting(name, "stop");
+  if (word != "stop" && word != "warn") throw Fault(concatenate(name, " is '", word, "'; it must be stop or warn"));
+  return word == "stop";
+}
+
 void say(const char* kind, const std::string& text) { std::fprintf(stderr, "heddle simt: %s%s\n", kind, text.c_str()); }
 
 }  // namespace
@@ -39,10 +45,8 @@ std::string_view setting(const char* name, std::string_view otherwise) {
 
 Runtime::Runtime() : machine(chosen_device()) {
   machine.seed = number_setting("HEDDLE_SIMT_SEED", 0);
-  const std::string_view fresh = setting("HEDDLE_SIMT_FRESH", "stop");
-  if (fresh != "stop" && fresh != "warn")
-    throw Fault(concatenate("HEDDLE_SIMT_FRESH is '", fresh, "'; it must be stop or warn"));
-  machine.fresh_reads_stop = fresh == "stop";
+  machine.fresh_reads_stop = is_set_to_stop("HEDDLE_SIMT_FRESH");
+  machine.stray_reads_stop = is_set_to_stop("HEDDLE_SIMT_BOUNDS");
   machine.warn = [this](const std::string& text) { warn(text); };
   progress_interval_ = std::chrono::seconds(
       std::min<std::uint64_t>(number_setting("HEDDLE_SIMT_PROGRESS", default_progress_seconds), INT32_MAX));

@@ -28,6 +28,8 @@ enum Status : int {
   invalid_configuration = 9,
   invalid_pitch = 12,
   invalid_symbol = 13,
+  invalid_texture = 18,
+  invalid_format = 20,
   invalid_direction = 21,
   invalid_device_function = 98,
   invalid_device = 101,
@@ -68,6 +70,7 @@ struct RegisteredKernel {
 struct RegisteredVariable {
   Binary* binary = nullptr;
   const char* name = nullptr;
+  bool normalized_values = false;  // if it is a texture reference
 };
 
 struct Stream {
@@ -86,9 +89,12 @@ class Runtime {
   void start();
 
   Program& program_of(Binary& binary, const char* wanted);
-  // Both are null for an address that was not registered.
+  // These are null for an address that was not registered.
   RegisteredKernel* find_kernel(const void* host_function);
   Allocation* find_variable(const void* host_variable);
+  const Image* find_array(const void* handle) const {
+    return arrays.count(handle) != 0 ? arrays.at(handle).get() : nullptr;
+  }
   // The newest that any module was compiled for; zero if there is none.
   int ptx_architecture() const;
   // The null stream and CUDA's two other built-in handles are always valid.
@@ -104,6 +110,8 @@ class Runtime {
   std::map<const void*, RegisteredVariable> variables;
   std::map<const void*, std::unique_ptr<Stream>> streams;
   std::map<const void*, std::unique_ptr<Event>> events;
+  std::map<const void*, std::unique_ptr<Image>> arrays;
+  std::uint64_t texture_objects = 0;  // that have been made
   std::map<int, std::size_t> limits;
   bool was_reset = false;
   unsigned device_flags = 0;

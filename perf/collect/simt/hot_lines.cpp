@@ -37,14 +37,14 @@ class LineCounter final : public Collector {
     std::uint64_t warps = 0, lanes = 0;
   };
   struct Tally {
-    const std::vector<const Place*>* places;  // for each instruction
+    const std::vector<SourceLines::Site>* sites;  // for each instruction
     std::vector<Visits> blocks;
     std::vector<std::uint64_t> sectors;
   };
 
   Tally& tally_of(const Function& function) {
     return kernels_.running().of(function, [this](const Function& met) {
-      return Tally{&sources_.places_in(met), std::vector<Visits>(met.blocks.size()),
+      return Tally{&sources_.sites_in(met), std::vector<Visits>(met.blocks.size()),
                    std::vector<std::uint64_t>(met.code.size())};
     });
   }
@@ -54,7 +54,7 @@ class LineCounter final : public Collector {
     for (const auto& [function, tally] : tallies.all()) {
       for (std::size_t index = 0; index < function->code.size(); ++index) {
         const Visits& visits = tally->blocks[function->code[index].block];
-        const Place* place = (*tally->places)[index];
+        const Place* place = (*tally->sites)[index].line;
         if (place == nullptr || visits.warps == 0) continue;
         perf::SourceLine& line = sums[place];
         line.warp_instructions += visits.warps;

@@ -1,5 +1,5 @@
-// The source line that each instruction counts for. What is inlined from Kokkos or the toolkit counts for the line that
-// called it: a view's operator() would otherwise be the hottest line of every kernel.
+// The source line that each instruction counts for. What is inlined from Kokkos, the toolkit or Heddle's backends
+// counts for the line that called it: a view's operator() would otherwise be the hottest line of every kernel.
 #pragma once
 
 #include "heddle/perf/collect/simt/collector.hpp"
@@ -10,13 +10,21 @@ class SourceLines {
  public:
   using Place = std::pair<std::string, int>;
 
-  // One for each instruction, null without -lineinfo. Equal places have one address, and last as long as this does.
-  const std::vector<const Place*>& places_in(const Function& function);
+  // Null without -lineinfo, or where nothing was inlined. Equal places have one address, and last as long as this does.
+  struct Site {
+    const Place* line = nullptr;
+    const Place* caller = nullptr;
+  };
+
+  // One for each instruction.
+  const std::vector<Site>& sites_in(const Function& function);
   // Without its indentation, and empty if the file cannot be read.
   const std::string& text_at(const Place& place);
 
  private:
-  ByFunction<std::vector<const Place*>> functions_;
+  const Place* place_of(const SourceLine* line);
+
+  ByFunction<std::vector<Site>> functions_;
   std::map<Place, std::optional<std::string>> texts_;
 };
 

@@ -32,7 +32,8 @@ function similarityChart(kernel, title) {
       const value = row === column ? 1 : groups[Math.max(row, column)].cells[Math.min(row, column)] / 1000;
       const fill = similarityColor(value);
       const tooltip = `${value.toFixed(3)}\n${names[row]}\n${names[column]}`;
-      return { x: column * step, y: row * step, width: step, height: step, fill, stroke: fill, strokeWidth: 0.4, tooltip };
+      const place = { x: column * step, y: row * step, width: step, height: step };
+      return { ...place, fill, stroke: fill, strokeWidth: 0.4, tooltip };
     }),
   );
   const largest = greatest(groups.map((group) => group.threads));
@@ -110,14 +111,14 @@ function flowChart(kernel, title) {
   });
   const placedFrames = frames.map(({ text, corners: ends }) => {
     const [left, bottom, right, top] = numbersIn(ends);
-    return { text, x: left, y: height - top, width: right - left, height: top - bottom };
+    return { text, place: { x: left, y: height - top, width: right - left, height: top - bottom } };
   });
   const paths = arrows.map((arrow) => ({ ...arrow, ...arrowPaths(arrow.spline, at) }));
   const texts = [
     ...placedBoxes.flatMap(({ box, x, y, height: high }) =>
       lines(box.text, x + 7, y + (high - codeLine * box.text.length) / 2, ink, !box.folded),
     ),
-    ...placedFrames.flatMap(({ text, x, y }) => lines(text, x + 8, y + 4, "#06603f", true)),
+    ...placedFrames.flatMap(({ text, place: { x, y } }) => lines(text, x + 8, y + 4, "#06603f", true)),
     ...arrows.flatMap(({ text, centre }) => {
       const [x, y] = at(centre);
       const letters = greatest(text.map((line) => line.length));
@@ -135,7 +136,7 @@ function flowChart(kernel, title) {
     layers: [
       layer(
         "rect",
-        placedFrames.map((frame) => ({ ...frame, text: "", stroke: loopColor, fill: loopColor, fillOpacity: 0.04, cornerRadius: 8 })),
+        placedFrames.map(({ place }) => ({ ...place, stroke: loopColor, fill: "#f2faf7", cornerRadius: 8 })),
       ),
       layer(
         "path",
@@ -158,6 +159,17 @@ function flowChart(kernel, title) {
           stroke: box.splits ? splitColor : faintInk,
           strokeWidth: box.splits ? 2.2 : 0.8,
           strokeDash: box.folded ? [4, 3] : solidLine,
+        })),
+      ),
+      layer(
+        "rect",
+        placedFrames.map(({ text, place: { x, y } }) => ({
+          x: x + 6,
+          y: y + 4,
+          width: 7.2 * greatest(text.map((line) => line.length)) + 4,
+          height: codeLine * text.length,
+          fill: "#f2faf7",
+          fillOpacity: 0.85,
         })),
       ),
       layer("text", texts),

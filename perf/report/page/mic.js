@@ -123,12 +123,16 @@ function paretoChart(sides) {
 }
 
 function placeColumns(title, nameOfRow) {
-  const lineOf = ({ file, line }) => Object.assign(nameOf(`${fileName(file)}:${line}`, 44, "span.aside"), { title: file });
+  const placeOf = (path, prefix = "") =>
+    Object.assign(nameOf(prefix + fileName(path), 48, "span.aside"), { title: path });
+  const codeOf = ({ text, caller }) => [text && nameOf(text, 200, "code"), caller && placeOf(caller, "inlined at ")];
   return [
-    { title, cell: (row) => [nameOfRow(row), row.source && lineOf(row.source)] },
-    { title: "Source", prose: true, cell: (row) => row.source && row.source.text && nameOf(row.source.text, 200, "code") },
+    { title, cell: (row) => [nameOfRow(row), row.source && placeOf(`${row.source.file}:${row.source.line}`)] },
+    { title: "Source", prose: true, cell: (row) => row.source && codeOf(row.source) },
   ];
 }
+
+const blockAndCopies = ({ block, copies }) => `B${block}${copies > 1 ? ` and ${copies - 1} more` : ""}`;
 
 function tripHistogram({ histogram }) {
   const highest = greatest(histogram.map((bin) => bin.entries));
@@ -147,16 +151,13 @@ function tripHistogram({ histogram }) {
 }
 
 function micTables({ run, kernel }) {
-  const branches = table(
-    kernel.branches.filter((branch) => branch.splits > 0),
-    [
-      ...placeColumns("Branch", ({ block }) => `B${block}`),
-      countedColumn("Visits", "count", (branch) => branch.visits),
-      countedColumn("Splits", "count", (branch) => branch.splits),
-      countedColumn("Wasted lane-instructions", "count", (branch) => branch.wasted),
-      countedColumn("Of all", "share", (branch) => fraction(branch.wasted, 32 * kernel.warp_instructions)),
-    ],
-  );
+  const branches = table(kernel.branches, [
+    ...placeColumns("Branch", blockAndCopies),
+    countedColumn("Visits", "count", (branch) => branch.visits),
+    countedColumn("Splits", "count", (branch) => branch.splits),
+    countedColumn("Wasted lane-instructions", "count", (branch) => branch.wasted),
+    countedColumn("Of all", "share", (branch) => fraction(branch.wasted, 32 * kernel.warp_instructions)),
+  ]);
   const loops = table(kernel.loops, [
     ...placeColumns("Loop", ({ number, header }) => `${number}, at B${header}`),
     countedColumn("Depth", "plain", (loop) => loop.depth),
@@ -167,7 +168,8 @@ function micTables({ run, kernel }) {
     countedColumn("Instructions", "share", (loop) => fraction(loop.instructions, kernel.summary.instructions)),
   ]);
   const accesses = table(kernel.accesses, [
-    ...placeColumns("Access", ({ block, instruction }) => [`B${block} `, nameOf(instruction, 60, "code")]),
+    ...placeColumns("Access", blockAndCopies),
+    { title: "Instruction", cell: (access) => nameOf(access.instruction, 40, "span") },
     countedColumn("Requests", "count", (access) => access.requests),
     countedColumn("Sectors", "count", (access) => access.sectors),
     countedColumn("Wasted sectors", "count", (access) => access.wasted),
@@ -198,11 +200,13 @@ function micSection(runs) {
   const owners = runs.filter((run) => run.mic && run.status !== "wrong");
   const sides = owners.flatMap((run) => run.mic.shown.map((kernel) => ({ run, kernel })));
   const weight = (entry) => greatest(entry.map(({ kernel }) => kernel.warp_instructions));
-  const entries = groupsOf(sides, ({ run, kernel }) => [run.variant, kernel.name]).sort((a, b) => weight(b) - weight(a));
+  const entries = groupsOf(sides, ({ run, kernel }) => [run.variant, kernel.name]);
+  entries.sort((a, b) => weight(b) - weight(a));
   if (entries.length === 0) return null;
   const variants = distinct(owners.map((run) => run.variant)).length > 1;
-  const options = entries.map(([{ run, kernel }]) => new Option(shortened((variants ? `${run.variant}: ` : "") + kernel.name, 110)));
-  const menu = element("select", options);
+  const optionOf = ([{ run, kernel }]) =>
+    new Option(shortened((variants ? `${run.variant}: ` : "") + kernel.name, 110));
+  const menu = element("select", entries.map(optionOf));
   const holder = element("div.kernel");
   const choose = () => holder.replaceChildren(micDetails(entries[menu.selectedIndex]));
   menu.addEventListener("change", choose);

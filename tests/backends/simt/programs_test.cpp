@@ -164,6 +164,20 @@ TEST_CASE("a bad access is reported with its kernel, thread and line") {
   stops_in_kernel("shared_overrun", "offset 128 of the shared variable overrun_shared(int*)::first", "overrun_shared",
                   "(32, 0, 0)");
   stops_in_kernel("local_overrun", "bytes of local memory", "overrun_local", first);
+  stops_in_kernel("missing_texture", "a texture that is not bound", "fetch", first);
+}
+
+TEST_CASE("a read out of bounds can be let pass, but not a write") {
+  stops_in_kernel("stray_read", "HEDDLE_SIMT_BOUNDS=warn", "add_previous", "(0, 0, 0)");
+  CHECK(passing("faults", "stray_read", {{"BOUNDS", "warn"}}).counts.at(0)["warnings"].size() == 1);
+  stopping("faults", "past_the_end", {"out-of-bounds write"}, {{"BOUNDS", "warn"}});
+}
+
+TEST_CASE("textures give what CUDA specifies, and a texel that is read counts as a global load") {
+  for (const std::string& name : cases_of("textures")) passing("textures", name);
+  const Json counts = passing("textures", "formats", {{"MODEL", "1"}, {"MIC", "1"}}).counts.at(0);
+  CHECK(counts["kernels"][0]["detail"]["load_sectors"] == 1);
+  CHECK(counts["mic"][0]["mix"]["load_global"] == 1);
 }
 
 TEST_CASE("reliance on fresh memory is reported") {
@@ -202,7 +216,7 @@ TEST_CASE("the host's mistakes with device memory are reported") {
 }
 
 TEST_CASE("what is not supported stops with its name") {
-  stops_in_kernel("texture_instruction", "the instruction tex.1d.v4.f32.s32 is not supported", "fetch", "(0, 0, 0)");
+  stops_in_kernel("surface_instruction", "the instruction sust.b.1d.b32.trap is not supported", "paint", "(0, 0, 0)");
   stopping("faults", "runtime_call", {"cudaGraphCreate is not supported"});
   stopping("faults", "driver_call", {"cuModuleLoadData is not supported"});
   stopping("faults", "closed_library", {"cublasCreate_v2 is not supported"});

@@ -32,8 +32,8 @@ inline Outcome trace(const std::string& program, const std::string& argument = "
   const Scratch scratch;
   fs::create_directory(scratch.path("counts"));
   settings.merge(Settings{{"COUNTS", scratch.path("counts")}, {"PROGRESS", "0"}});
-  for (const char* name : {"DEVICE", "DEVICE_FILE", "DEVICE_SCALE", "SEED", "FRESH", "MODEL", "MIC", "WARP_ORDER",
-                           "CACHE_SCALE", "L1_SCALE", "L2_SCALE"})
+  for (const char* name : {"DEVICE", "DEVICE_FILE", "DEVICE_SCALE", "SEED", "FRESH", "BOUNDS", "MODEL", "MIC",
+                           "WARP_ORDER", "CACHE_SCALE", "L1_SCALE", "L2_SCALE"})
     settings.emplace(name, "");
   std::fflush(nullptr);
   const pid_t child = fork();

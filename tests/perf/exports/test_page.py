@@ -13,6 +13,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import made_up
+import made_up_mic
 from made_up import Json
 
 try:
@@ -183,6 +184,22 @@ class Page(unittest.TestCase):
         self.assertEqual(sum("matrix-3" in text for text in self.charts["Time by kernel"]["texts"]), 3)
         Select(self.find("#kernels select")[0]).select_by_visible_text("matrix-3 simt:h100 auto")
         self.assertIn("≈ 500 µs", self.find("#kernels table")[0].text)
+
+    @unittest.skipUnless(shutil.which("dot") or os.environ.get("CI"), "Graphviz is not installed")
+    def test_mic_shows_both_sides_and_a_graph_of_bounded_size(self) -> None:
+        markup = made_up.HOSTILE[1]
+        self.open(made_up_mic.both_sides(markup, markup, loops=100))
+        self.assertLessEqual({"Instruction mix", "Pareto curve", "Thread similarity"}, set(self.charts))
+        self.assertIn("ILP 1.75 2.5", [row.text for row in self.find(".sides tr")])
+        self.assertIn("B1 and 99 more", self.text)
+        cells = self.charts["Thread similarity"]["fills"][:4]
+        self.assertTrue(cells[0] == cells[3] != cells[1] == cells[2], cells)
+        texts = self.charts["Divergence flow"]["texts"]
+        self.assertEqual(texts.count("branch: 1 of 3 visits split, wasting 10"), 47)
+        self.assertIn("B48 and 52 more", texts)
+        self.assertIn(markup, self.text)
+        self.assertIsNone(self.browser.execute_script("return window.broken"))
+        self.assertEqual(self.find("img, [onload]"), [])
 
     def test_hostile_names_stay_text(self) -> None:
         markup = made_up.HOSTILE[0] + made_up.HOSTILE[1] + made_up.HOSTILE[2]

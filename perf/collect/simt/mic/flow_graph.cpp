@@ -51,12 +51,11 @@ std::vector<bool> reachable_blocks(const Function& function) {
 }
 
 // The lines that most of the instructions have, in the order of their first ones.
-std::vector<const SourceLines::Place*> main_lines(const SourceLines::Place* const* first,
-                                                  const SourceLines::Place* const* end) {
+std::vector<const SourceLines::Place*> main_lines(const SourceLines::Site* first, const SourceLines::Site* end) {
   std::vector<const SourceLines::Place*> lines;
   std::map<const SourceLines::Place*, std::size_t> instructions;
   for (; first != end; ++first) {
-    if (*first != nullptr && instructions[*first]++ == 0) lines.push_back(*first);
+    if (first->line != nullptr && instructions[first->line]++ == 0) lines.push_back(first->line);
   }
   std::vector<const SourceLines::Place*> ranked = lines;
   std::stable_sort(ranked.begin(), ranked.end(), [&](auto* a, auto* b) { return instructions[a] > instructions[b]; });
@@ -132,7 +131,7 @@ const FlowGraph::Tables& FlowGraph::add(const Function& function, SourceLines& s
 
 void FlowGraph::add_block(const Function& function, std::uint32_t first, std::uint32_t end, Tables& tables,
                           SourceLines& sources) {
-  const std::vector<const SourceLines::Place*>& places = sources.places_in(function);
+  const std::vector<SourceLines::Site>& sites = sources.sites_in(function);
   Block& block = blocks.emplace_back();
   perf::DependenceChain chain;
   for (std::uint32_t index = first; index < end; ++index) {
@@ -146,10 +145,10 @@ void FlowGraph::add_block(const Function& function, std::uint32_t first, std::ui
     if (kind != Class::load_global && kind != Class::store_global && kind != Class::atomic) continue;
     tables.accesses[index] = mic.accesses.size();
     mic.accesses.push_back({static_cast<std::uint32_t>(mic.blocks.size()), on_one_line(description.text)});
-    access_lines.push_back(places[index]);
+    access_lines.push_back(sites[index]);
   }
-  block.lines = main_lines(places.data() + first, places.data() + end);
-  block.last_line = places[end - 1];
+  block.lines = main_lines(sites.data() + first, sites.data() + end);
+  block.last_line = sites[end - 1];
   mic.blocks.push_back({static_cast<std::uint32_t>(mic.functions.size() - 1), end - first, chain.longest()});
 }
 

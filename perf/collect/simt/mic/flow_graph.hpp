@@ -31,7 +31,7 @@ class FlowGraph {
     std::uint32_t heads = nowhere;
     std::uint32_t loop = nowhere;                  // the innermost round it
     std::vector<const SourceLines::Place*> lines;  // the few that it is labelled with
-    const SourceLines::Place* last_line = nullptr;
+    SourceLines::Site last_line;
   };
 
   // The loops that an edge leaves and enters.
@@ -50,7 +50,7 @@ class FlowGraph {
   perf::Mic mic;  // with its functions, blocks, edges, loops and accesses, for the observer to count in
   std::vector<Block> blocks;
   std::vector<Crossing> crossings;
-  std::vector<const SourceLines::Place*> access_lines;
+  std::vector<SourceLines::Site> access_lines;
 
  private:
   void select(const Function& function, SourceLines& sources);

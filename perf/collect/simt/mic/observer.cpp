@@ -10,8 +10,6 @@
 namespace heddle::simt {
 namespace {
 
-constexpr std::size_t most_accesses = 16;
-
 template <class Item>
 void rank_by_waste(std::vector<Item>& items) {
   std::stable_sort(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.wasted > b.wasted; });
@@ -198,9 +196,10 @@ class MicObserver final : public Collector {
     warp.threads = 0;
   }
 
-  std::optional<perf::MicLine> line_at(const SourceLines::Place* place) {
-    if (place == nullptr) return std::nullopt;
-    return perf::MicLine{place->first, place->second, sources_.text_at(*place)};
+  std::optional<perf::MicLine> line_at(SourceLines::Site site) {
+    if (site.line == nullptr) return std::nullopt;
+    return perf::MicLine{site.line->first, site.line->second, sources_.text_at(*site.line),
+                         site.caller == nullptr ? "" : site.caller->first + ":" + std::to_string(site.caller->second)};
   }
 
   void describe_blocks(Totals& kernel) {
@@ -214,7 +213,7 @@ class MicObserver final : public Collector {
         mic.mix.counts[kind] += block.executions * facts.mix.counts[kind];
       for (const SourceLines::Place* place : facts.lines) {
         const auto [entry, fresh] = listed.try_emplace(place, mic.sources.size());
-        if (fresh) mic.sources.push_back(*line_at(place));
+        if (fresh) mic.sources.push_back({place->first, place->second, sources_.text_at(*place)});
         block.lines.push_back(entry->second);
       }
       if (kernel.branches[number].visits == 0) continue;
@@ -232,7 +231,6 @@ class MicObserver final : public Collector {
       wasteful.emplace_back(std::move(graph.mic.accesses[site])).source = line_at(graph.access_lines[site]);
     }
     rank_by_waste(wasteful);
-    wasteful.resize(std::min(wasteful.size(), most_accesses));
     graph.mic.accesses = std::move(wasteful);
   }
 
@@ -244,7 +242,7 @@ class MicObserver final : public Collector {
     describe_accesses(graph);
     kernel.groups.describe(mic);
     // A loop's last test has the line of its `for` or `while`, where its header has that of its first statement.
-    std::vector<const SourceLines::Place*> tests(mic.loops.size());
+    std::vector<SourceLines::Site> tests(mic.loops.size());
     for (std::size_t edge = 0; edge < mic.edges.size(); ++edge) {
       const FlowGraph::Block& from = graph.blocks[mic.edges[edge].from];
       if (!graph.crossings[edge].leaves.empty()) tests[from.loop] = from.last_line;
@@ -253,7 +251,7 @@ class MicObserver final : public Collector {
     for (perf::MicLoop& loop : mic.loops) {
       const std::uint32_t number = graph.blocks[loop.header].heads;
       kernel.loops[number].describe(loop);
-      if (tests[number] != nullptr) loop.source = line_at(tests[number]);
+      if (tests[number].line != nullptr) loop.source = line_at(tests[number]);
     }
   }
 

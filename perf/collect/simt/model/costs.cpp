@@ -165,7 +165,7 @@ class CostFinder {
   RequestCost describe_request(const Instruction& instruction, const Description& description) const {
     RequestCost request;
     if (instruction.access == Access::none) return request;
-    request.read_only = description.name == "ldu" || has_modifier(description, ".nc");
+    request.read_only = is_named(description, {"ldu", "tex"}) || has_modifier(description, ".nc");
     request.awaited = std::any_of(description.writes.begin(), description.writes.end(),
                                   [this](std::uint32_t result) { return read_.count(result) != 0; });
     request.combines = instruction.type.is_integer() && has_modifier(description, ".add");
