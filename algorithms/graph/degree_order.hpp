@@ -20,7 +20,6 @@ constexpr std::int32_t longest_ticket = 1 << 15;
 struct Tier {
   std::int32_t first_place;
   std::int32_t end_place;
-  std::int32_t first_ticket;
   std::int32_t ticket_length;
   bool attempted;
 };
@@ -28,6 +27,7 @@ struct Tier {
 struct Schedule {
   static constexpr int tier_count = 32;
   Tier tiers[tier_count];
+  std::int32_t first_tickets[tier_count];  ///< side by side, since every warp searches them
   std::int32_t tickets;
   std::int32_t result;
   alignas(64) std::uint32_t taken;
@@ -59,6 +59,40 @@ struct Order {
   }
 };
 
+/// Places each hub by counting those that come before it. For a few, that takes a GPU less than a radix sort's
+/// launches.
+template <class Offset>
+struct RankHub {
+  static constexpr std::int32_t most_hubs = 256;
+  DegreeOf<Offset> degree_of;
+  const std::int32_t* hubs;
+  std::int32_t count;
+  std::int32_t* sorted;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t index) const {
+    const std::int32_t own = degree_of(hubs[index]);
+    std::int32_t place = 0;
+    for (std::int32_t other = 0; other < count; ++other)
+      place += degree_of(hubs[other]) > own - (other < index ? 1 : 0) ? 1 : 0;
+    sorted[place] = hubs[index];
+  }
+};
+
+template <class Space, class Offset>
+Array<std::int32_t, Space> sort_hubs(const Space& space, const char* label, const DegreeOf<Offset> degree_of,
+                                     const std::int32_t* hubs, std::int32_t count) {
+  if constexpr (is_gpu<Space>) {
+    if (count <= RankHub<Offset>::most_hubs) {
+      auto sorted = allocate<std::int32_t, Space>(label, count);
+      for_each_index(space, label, {count, count}, RankHub<Offset>{degree_of, hubs, count, sorted.data()});
+      return sorted;
+    }
+  }
+  const std::int32_t most = Reducer<Space, std::int32_t>().reduce(
+      space, label, count, 0, KOKKOS_LAMBDA(std::int64_t place) { return degree_of(hubs[place]); }, Greatest{});
+  return radix_sort(space, label, {hubs, count}, FallingDegree<Offset>{degree_of, most}, bit_width(most));
+}
+
 template <class Space, class Offset>
 void sort_by_degree(const Space& space, const Offset* offsets, std::uint64_t seed, const Order& order) {
   const char* const label = "heddle::greedy::sort";
@@ -66,11 +100,7 @@ void sort_by_degree(const Space& space, const Offset* offsets, std::uint64_t see
   const std::int32_t hubs = radix_pass(space, label, ShuffledVertices{order.size, Scramble(seed)},
                                        FallingDegree<Offset>{degree_of, radix - 1}, order);
   if (hubs < 2) return;
-  const std::int32_t most = Reducer<Space, std::int32_t>().reduce(
-      space, label, hubs, 0, KOKKOS_LAMBDA(std::int64_t place) { return degree_of(order.vertices[place]); },
-      Greatest{});
-  const auto sorted =
-      radix_sort(space, label, {order.vertices, hubs}, FallingDegree<Offset>{degree_of, most}, bit_width(most));
+  const auto sorted = sort_hubs(space, label, degree_of, order.vertices, hubs);
   const std::int32_t* const hub = sorted.data();
   for_each_index(
       space, label, {hubs}, KOKKOS_LAMBDA(std::int64_t place) { order(hub[place], static_cast<std::int32_t>(place)); });
@@ -120,7 +150,8 @@ struct MakeSchedule {
       const std::int32_t end = first_place_of(tier + 1);
       const std::int32_t own = (end - first + length - 1) / length;
       const std::int32_t through = warp.running_sum(own);
-      schedule->tiers[tier] = {first, end, tickets + through - own, length, attempted};
+      schedule->tiers[tier] = {first, end, length, attempted};
+      schedule->first_tickets[tier] = tickets + through - own;
       tickets += warp.from_lane(through, Warp::size - 1);
     }
     if (warp.lane != 0) return;

@@ -145,10 +145,10 @@ struct SettleInOrder {
       const auto ticket = static_cast<std::int32_t>(taken);
       for (int passed = Warp::size; passed == Warp::size; tier_index += passed) {
         const int next = tier_index + 1 + warp.lane;
-        passed = count_bits(warp.ballot(next < Schedule::tier_count && schedule->tiers[next].first_ticket <= ticket));
+        passed = count_bits(warp.ballot(next < Schedule::tier_count && schedule->first_tickets[next] <= ticket));
       }
       const Tier tier = schedule->tiers[tier_index];
-      const std::int32_t begin = tier.first_place + (ticket - tier.first_ticket) * tier.ticket_length;
+      const std::int32_t begin = tier.first_place + (ticket - schedule->first_tickets[tier_index]) * tier.ticket_length;
       result = join(result, tier.attempted
                                 ? own.attempt_run(warp, begin, smaller(begin + tier.ticket_length, tier.end_place))
                                 : own.rule.insist(warp, order.at(begin)));

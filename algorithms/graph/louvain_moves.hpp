@@ -36,6 +36,8 @@ struct Destination {
   Mass gain;
   std::int64_t label;
 
+  KOKKOS_FORCEINLINE_FUNCTION Mass gain_over(Mass other) const { return (gain >> hash_bits) - (other >> hash_bits); }
+
   KOKKOS_FORCEINLINE_FUNCTION bool operator<(const Destination& other) const {
     return gain < other.gain || (gain == other.gain && label < other.label);
   }
@@ -86,15 +88,14 @@ struct ChooseMoves {
             static_cast<double>(level.volumes[vertex]) * level.inverse_total};
   }
 
-  /// Records the move, if it gains anything, and returns its gain in the first lane.
+  /// Records the move, if it gains anything, and returns its gain in the first lane. Each lane has its own best, and
+  /// all have the same to_own.
   template <class Lanes>
   KOKKOS_FORCEINLINE_FUNCTION Mass conclude(const Lanes& lanes, std::int64_t index, std::int32_t vertex,
                                             const Weighing& weighing) const {
+    const Mass at_home = weighing.to_own - weighing.expected(clusters.volumes[weighing.own] - level.volumes[vertex]);
+    if (!lanes.any(weighing.best.label != stay && weighing.best.gain_over(at_home) > 0)) return 0;
     const Destination best = lanes.reduce(weighing.best, Greatest{});
-    const Mass at_home = lanes.reduce(weighing.to_own, Plus{}) -
-                         weighing.expected(clusters.volumes[weighing.own] - level.volumes[vertex]);
-    const Mass gain = (best.gain >> Destination::hash_bits) - (at_home >> Destination::hash_bits);
-    if (best.label == stay || gain <= 0) return 0;
     // A race that is safe: all write the same value, and none reads it in this sweep.
     const Offset end = due_next == nullptr ? 0 : level.lists.offsets[vertex + 1];
     for (Offset arc = level.lists.offsets[vertex] + lanes.lane; arc < end; arc += Lanes::size) {
@@ -104,7 +105,7 @@ struct ChooseMoves {
     }
     if (lanes.lane != 0) return 0;
     targets[index] = static_cast<std::int32_t>(best.label);
-    return gain;
+    return best.gain_over(at_home);
   }
 
   template <int Count>
@@ -125,6 +126,26 @@ struct ChooseMoves {
     return conclude(Solo{}, index, vertex, weighing);
   }
 
+  /// With an arc for each lane, the lanes that see one label can add up their weights without a table.
+  template <class Warp>
+  KOKKOS_FORCEINLINE_FUNCTION Mass choose_among_lanes(const Warp& warp, std::int64_t index, std::int32_t vertex,
+                                                      Offset degree) const {
+    Weighing weighing = start(vertex);
+    const bool active = warp.lane < degree;
+    const Offset arc = level.lists.offsets[vertex] + (active ? warp.lane : 0);
+    const std::int32_t label = active ? clusters.labels[level.lists.neighbors[arc]] : weighing.own;
+    const Mass weight = level.weight(vertex, arc) & -Mass{active};
+    const bool away = label != weighing.own;
+    const std::uint32_t alike = lanes_alike(warp, label);
+    const bool leads = away && warp.rank_in(alike) == 0;
+    Mass sum = weight;
+    for (std::uint32_t left = leads ? alike & (alike - 1) : 0; warp.any(left != 0); left &= left - 1)
+      sum += warp.from_lane(weight, left != 0 ? lowest_bit(left) : 0) & -Mass{left != 0};
+    weighing.to_own = warp.reduce(away ? 0 : weight, Plus{});
+    if (leads) weighing.consider(label, sum, batch.scramble(label));
+    return conclude(warp, index, vertex, weighing);
+  }
+
   template <class Warp, class Lanes>
   KOKKOS_FORCEINLINE_FUNCTION Mass choose_by_tally(const Lanes& lanes, int worker, std::int64_t index,
                                                    std::int32_t vertex) const {
@@ -132,7 +153,7 @@ struct ChooseMoves {
     const Offset degree = level.lists.degree(vertex);
     Tally<Mass> tally = tallies.template open<Warp>(lanes, worker, begin, degree);
     Weighing weighing = start(vertex);
-    tally.add(lanes, lanes.lane == 0, weighing.own, 0);
+    tally.start_with(lanes, weighing.own);
     for (Offset first = 0; first < degree; first += Lanes::size) {
       const Offset arc = begin + (Lanes::size == 1 ? first : smaller<Offset>(first + lanes.lane, degree - 1));
       tally.add(lanes, first + lanes.lane < degree, clusters.labels[level.lists.neighbors[arc]],
@@ -141,7 +162,7 @@ struct ChooseMoves {
     // No cluster can gain more than the weight that leads to it, so most need no look at their volumes.
     const Mass to_own = tally.sum(0);
     const Mass at_home = to_own - weighing.expected(clusters.volumes[weighing.own] - level.volumes[vertex]);
-    if (lanes.lane == 0) weighing.to_own = to_own;
+    weighing.to_own = to_own;
     Mass enough = at_home;
     for (std::int64_t at = 1 + lanes.lane; at < tally.size(); at += Lanes::size) {
       if (tally.sum(at) < enough) continue;
@@ -207,7 +228,10 @@ struct ChooseMoves {
     warp.synchronize();
     for (std::uint32_t left = warp.ballot(degree > longest_row_for_a_lane); left != 0; left &= left - 1) {
       const int owner = lowest_bit(left);
-      gain += choose_by_tally<Warp>(warp, worker, span.begin + owner, warp.from_lane(vertex, owner));
+      const std::int32_t shared = warp.from_lane(vertex, owner);
+      const Offset length = warp.from_lane(degree, owner);
+      gain += length <= Warp::size ? choose_among_lanes(warp, span.begin + owner, shared, length)
+                                   : choose_by_tally<Warp>(warp, worker, span.begin + owner, shared);
     }
     return gain;
   }

@@ -37,8 +37,10 @@ MatchResult match_vertices(const Space& space, const WeightedGraph<typename Spac
                                          IsNan<Weight>{undirected.weights.data()}) != 0) {
     throw OperandError("a weight is NaN");
   }
-  if (options.variant == MatchVariant::automatic)
-    return {match_by_suitors(space, undirected, options.seed, mates.data()) / 2};
+  if (options.variant != MatchVariant::classic) {
+    const bool branching = options.variant == MatchVariant::branching;
+    return {match_by_suitors(space, undirected, options.seed, branching, mates.data()) / 2};
+  }
   shake_hands(space, undirected.graph, WeightAsScore<Weight>{RawWeights<Weight>::of(undirected.weights)}, options.seed,
               unbounded<int>, mates.data());
   return {

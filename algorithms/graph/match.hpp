@@ -13,6 +13,7 @@ namespace heddle {
 enum class MatchVariant {
   automatic,  ///< Suitor, which finds the edges that sequential greedy does, taking the heaviest first
   classic,    ///< rounds of handshakes between two random halves of the vertices
+  branching,  ///< as automatic, but a GPU branches past light arcs as a CPU does, which costs it more than it saves
 };
 
 struct MatchOptions {

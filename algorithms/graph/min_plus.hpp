@@ -163,6 +163,75 @@ struct CloseBlock {
   }
 };
 
+/// The same steps by a GPU's block, which holds the tile in registers. A warp has every 16th row, and so its rows'
+/// leads. Only a step's own row passes through memory.
+template <class Space, class Weight>
+struct CloseBlockInRegisters {
+  static constexpr int depth = MinPlusShape<Space, Weight>::depth;
+  static constexpr int lanes = Warp<Space>::size;
+  static constexpr int warps = 16;
+  static constexpr int rows = depth / warps;
+  static constexpr int columns = depth / lanes;
+  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<warps * lanes>>;
+  using Team = typename Policy::member_type;
+
+  Weight* tile;
+  std::int64_t size;
+  int side;
+
+  KOKKOS_FORCEINLINE_FUNCTION Weight at(int from, int to) const {
+    return from < side && to < side ? tile[from * size + to] : unbounded<Weight>;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(int from, int lane, const Weight (&row)[columns]) const {
+    for (int column = 0; column < columns; ++column) {
+      if (from < side && column * lanes + lane < side) tile[from * size + column * lanes + lane] = row[column];
+    }
+  }
+
+  // The steps whose rows the warps hold as own[Row], and those after. Registers need constant indices.
+  template <int Row>
+  KOKKOS_FORCEINLINE_FUNCTION void steps_from(const Team& team, Weight (&own)[rows][columns]) const {
+    const Warp<Space> warp{team.team_rank() % lanes};
+    for (int via = Row * warps; via < smaller((Row + 1) * warps, side); ++via) {
+      if (via % warps == team.team_rank() / lanes) store(via, warp.lane, own[Row]);
+      team.team_barrier();
+      Weight onward[columns];
+      for (int column = 0; column < columns; ++column) onward[column] = at(via, column * lanes + warp.lane);
+      for (auto& row : own) {
+        const Weight lead = warp.from_lane(row[Row * warps / lanes], via % lanes);
+        for (int column = 0; column < columns; ++column) row[column] = smaller(row[column], lead + onward[column]);
+      }
+    }
+    if constexpr (Row + 1 < rows) steps_from<Row + 1>(team, own);
+  }
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    const int top = team.team_rank() / lanes;
+    const int lane = team.team_rank() % lanes;
+    Weight own[rows][columns];
+    for (int row = 0; row < rows; ++row) {
+      for (int column = 0; column < columns; ++column) own[row][column] = at(row * warps + top, column * lanes + lane);
+    }
+    steps_from<0>(team, own);
+    team.team_barrier();
+    for (int row = 0; row < rows; ++row) store(row * warps + top, lane, own[row]);
+  }
+};
+
+template <class Space, class Weight>
+void close_block(const Space& space, Weight* table, std::int64_t size, std::int64_t first, int depth) {
+  const char* const label = "heddle::apsp::close";
+  if constexpr (is_gpu<Space>) {
+    using Close = CloseBlockInRegisters<Space, Weight>;
+    Kokkos::parallel_for(
+        label, typename Close::Policy(space, 1, Close::warps * Close::lanes),
+        Close{table + first * size + first, size, static_cast<int>(smaller<std::int64_t>(depth, size - first))});
+  } else {
+    launch_warps<WarpOf<Space>>(space, label, 1, CloseBlock<Weight>{table, size, first, depth});
+  }
+}
+
 template <class Space, class Weight>
 void floyd_warshall_classically(const Space& space, Weight* table, std::int64_t size) {
   const auto tiles = static_cast<int>((size + ClassicTiles<Weight>::side - 1) / ClassicTiles<Weight>::side);
@@ -196,7 +265,7 @@ void floyd_warshall(const Space& space, Weight* table, std::int64_t size) {
                         static_cast<int>(product.pieces_across() * product.pieces_down()), product);
   };
   for (std::int64_t first = 0; first < size; first += Shape::depth) {
-    launch_warps<Lanes>(space, "heddle::apsp::close", 1, CloseBlock<Weight>{table, size, first, Shape::depth});
+    close_block(space, table, size, first, Shape::depth);
     for_each_index(space, "heddle::apsp::pack", {packed}, PackBlock<Device, Weight>{table, size, first, left, right});
     multiply(first, smaller(first + Shape::depth, size));
     for_each_index(space, "heddle::apsp::pack", {packed},

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "heddle/algorithms/graph/operands.hpp"
 #include "heddle/algorithms/graph/tie_breaks.hpp"
@@ -50,6 +51,8 @@ template <class Offset, class Weight>
 struct Suitor {
   static constexpr const char* label = "heddle::match::suitor";
 
+  static constexpr std::uint64_t too_fine = ~std::uint64_t{0};  ///< no bid's word
+
   struct State {
     Frontier<Offset> outbid;
     int round;
@@ -64,6 +67,7 @@ struct Suitor {
   Offset* efforts;              ///< how often a long list has been read, or the complement of the size of its heap
   Offset* heaps;                ///< a place for each arc
   bool shared;                  ///< whether the graph is worth more than one thread
+  bool branching;               ///< whether a GPU takes best_bid even where best_word would do
 
   KOKKOS_FORCEINLINE_FUNCTION Bid bid_along(std::int32_t vertex, Offset arc) const {
     return {Bid::rank_of(weights[arc]), ties.of_edge(vertex, lists.neighbors[arc])};
@@ -93,12 +97,14 @@ struct Suitor {
     Weight least = -unbounded<Weight>;
     for (Offset left = end - begin - lanes.lane; left > 0; left -= Lanes::size) {
       const Offset arc = end - left;
-      if (weights[arc] < least) continue;
-      const Bid bid = bid_along(vertex, arc);
+      const Weight weight = weights[arc];
+      if (weight < least) continue;
+      const std::int32_t target = lists.neighbors[arc];
+      const Bid bid{Bid::rank_of(weight), ties.of_edge(vertex, target)};
       std::uint64_t seen = 0;
-      if (best < bid && lists.neighbors[arc] != vertex && beats(bid, lists.neighbors[arc], seen)) {
+      if (best < bid && target != vertex && beats(bid, target, seen)) {
         best = bid;
-        least = weights[arc];
+        least = weight;
       }
     }
     return lanes.reduce(best, Greatest{});
@@ -126,17 +132,57 @@ struct Suitor {
     return best_bid(solo, vertex, begin, end);
   }
 
-  template <class Warp>
-  KOKKOS_FORCEINLINE_FUNCTION Bid choose(const Warp& warp, std::int32_t vertex, Offset begin, Offset end, bool&) const {
-    const bool is_long = end - begin > Warp::size + Warp::size / 2;
-    Bid bid = best_bid(Solo{}, vertex, begin, is_long ? begin : end);
+  /// The word of the best bid that would succeed, in every lane, or `too_fine` if a weight is rounded. Among a warp's
+  /// lanes nearly always one cannot pass its arc over, so on a GPU it pays to make the path short and let all take it.
+  template <class Lanes>
+  KOKKOS_FORCEINLINE_FUNCTION std::uint64_t best_word(const Lanes& lanes, std::int32_t vertex, Offset begin,
+                                                      Offset end) const {
+    std::uint64_t best = 0;
+    Bid all{0, 0};
+    for (Offset left = end - begin - lanes.lane; left > 0; left -= Lanes::size) {
+      const std::int32_t target = lists.neighbors[end - left];
+      const Bid bid = bid_along(vertex, end - left);
+      const std::uint64_t word = bid.weight | bid.hash;
+      if (word > best && word > relaxed::load(held + target) && target != vertex) best = word;
+      all.weight |= bid.weight;
+    }
+    return lanes.reduce(all.is_rounded<Weight>() ? too_fine : best, Greatest{});
+  }
+
+  template <class Best, class Lanes>
+  KOKKOS_FORCEINLINE_FUNCTION Best best_as(const Lanes& lanes, std::int32_t vertex, Offset begin, Offset end) const {
+    if constexpr (std::is_same_v<Best, Bid>) {
+      return best_bid(lanes, vertex, begin, end);
+    } else {
+      return best_word(lanes, vertex, begin, end);
+    }
+  }
+
+  /// Each lane's best, as a Bid or as a word. The whole warp takes the long lists in turn, except for those of up to
+  /// twice its size if there are enough to keep their own lanes busy.
+  template <class Best, class Warp>
+  KOKKOS_FORCEINLINE_FUNCTION Best best_of_each(const Warp& warp, std::int32_t vertex, Offset begin, Offset end) const {
+    constexpr int enough = 8;
+    const int middling = count_bits(warp.ballot(end - begin > Warp::size && end - begin <= 2 * Warp::size));
+    const bool is_long = end - begin > (middling < enough ? 1 : 2) * Warp::size;
+    auto best = best_as<Best>(Solo{}, vertex, begin, is_long ? begin : end);
     for (std::uint32_t left = warp.ballot(is_long); left != 0; left &= left - 1) {
       const int owner = lowest_bit(left);
-      const Bid found =
-          best_bid(warp, warp.from_lane(vertex, owner), warp.from_lane(begin, owner), warp.from_lane(end, owner));
-      if (warp.lane == owner) bid = found;
+      const auto found =
+          best_as<Best>(warp, warp.from_lane(vertex, owner), warp.from_lane(begin, owner), warp.from_lane(end, owner));
+      if (warp.lane == owner) best = found;
     }
-    return bid;
+    return best;
+  }
+
+  /// The first arcs tell whether words are worth trying.
+  template <class Warp>
+  KOKKOS_FORCEINLINE_FUNCTION Bid choose(const Warp& warp, std::int32_t vertex, Offset begin, Offset end, bool&) const {
+    if (!branching && !warp.any(begin < end && bid_along(vertex, begin).template is_rounded<Weight>())) {
+      const auto word = best_of_each<std::uint64_t>(warp, vertex, begin, end);
+      if (!warp.any(word == too_fine)) return {word >> 32 << 32, word << 32 >> 32};
+    }
+    return best_of_each<Bid>(warp, vertex, begin, end);
   }
 
   /// A list that is read again and again would take time as the square of its length. So in the end its arcs are put
@@ -242,7 +288,7 @@ struct Suitor {
 template <class Space, class Offset, class Weight>
 std::int32_t match_by_suitors(const Space& space,
                               const WeightedGraph<typename Space::memory_space, Offset, Weight>& input,
-                              std::uint64_t seed, std::int32_t* mates) {
+                              std::uint64_t seed, bool branching, std::int32_t* mates) {
   const RawLists<Offset> lists(input.graph);
   const Scramble ties(seed);
   const auto bids = allocate<std::uint64_t, Space>("heddle::match::bids", lists.vertices);
@@ -258,7 +304,7 @@ std::int32_t match_by_suitors(const Space& space,
   fill(space, "heddle::match::clear", held, lists.vertices, 0);
   run_rounds(space,
              Suitor<Offset, Weight>{lists, RawWeights<Weight>::of(input.weights), cost_of_vertex(input.graph) + 2, ties,
-                                    held, full_weights.data(), efforts.data(), heaps.data(), shared},
+                                    held, full_weights.data(), efforts.data(), heaps.data(), shared, branching},
              {Frontier<Offset>::empty(lists.offsets, lists.neighbors, lists.vertices, entries.data()), 0});
   return Reducer<Space, std::int32_t>().sum(
       space, "heddle::match::mates", lists.vertices, KOKKOS_LAMBDA(std::int64_t vertex) {

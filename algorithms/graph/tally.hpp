@@ -64,6 +64,19 @@ class Tally {
     warp.synchronize();
   }
 
+  /// Gives an empty tally its first key, with a sum of 0. Every lane must call it.
+  template <class Lanes>
+  KOKKOS_FORCEINLINE_FUNCTION void start_with(const Lanes& lanes, std::int32_t key) {
+    const std::uint32_t slot = home_of(key);
+    if (lanes.lane == 0) {
+      keys_[slot] = key;
+      sums_[slot] = 0;
+      used_[0] = slot;
+    }
+    size_ = 1;
+    lanes.synchronize();
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t size() const { return size_; }
   KOKKOS_FORCEINLINE_FUNCTION std::int32_t key(std::int64_t index) const { return keys_[used_[index]]; }
   KOKKOS_FORCEINLINE_FUNCTION Sum sum(std::int64_t index) const { return sums_[used_[index]]; }

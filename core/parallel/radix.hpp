@@ -96,6 +96,30 @@ struct CountsByDigit {
   }
 };
 
+/// Turns the counts of a few runs into places, in one warp and with no wait for the host.
+struct ScanFewRuns {
+  static constexpr int most_runs = 32;
+  std::int32_t* counts;
+  int runs;
+
+  template <class Warp>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int, const Warp& warp) const {
+    std::int32_t before = 0;
+    for (int digit = warp.lane; digit < radix; digit += Warp::size) {
+      std::int32_t total = 0;
+      for (int run = 0; run < runs; ++run) total += counts[run * radix + digit];
+      const std::int32_t through = warp.running_sum(total);
+      std::int32_t place = before + (through - total);
+      for (int run = 0; run < runs; ++run) {
+        const std::int32_t count = counts[run * radix + digit];
+        counts[run * radix + digit] = place;
+        place += count;
+      }
+      before += warp.from_lane(through, Warp::size - 1);
+    }
+  }
+};
+
 /// Calls place(item, k) with each item's place in the stable order of digit_of(item), which is below `radix`. Returns
 /// how many items have the digit 0.
 template <class Space, class Source, class Digit, class Place>
@@ -111,8 +135,12 @@ std::int32_t radix_pass(const Space& space, const char* label, const Source& sou
   launch_warps<WarpOf<Space>>(
       space, label, runs,
       RadixRun<false, Source, Digit, Place>{source, digit_of, place, blocks_per_run, counts.data()});
-  const CountsByDigit by_digit{counts.data(), static_cast<std::uint32_t>(runs)};
-  Reducer<Space, std::int32_t>().scan(space, label, runs * radix, by_digit, by_digit);
+  if (runs <= ScanFewRuns::most_runs) {
+    launch_warps<WarpOf<Space>>(space, label, 1, ScanFewRuns{counts.data(), runs});
+  } else {
+    const CountsByDigit by_digit{counts.data(), static_cast<std::uint32_t>(runs)};
+    Reducer<Space, std::int32_t>().scan(space, label, runs * radix, by_digit, by_digit);
+  }
   launch_warps<WarpOf<Space>>(
       space, label, runs, RadixRun<true, Source, Digit, Place>{source, digit_of, place, blocks_per_run, counts.data()});
   return read_back(space, counts.data() + (runs - 1) * radix);

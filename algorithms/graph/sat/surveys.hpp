@@ -21,6 +21,20 @@ KOKKOS_FORCEINLINE_FUNCTION float survey_to(const float* messages, std::uint32_t
   return product;
 }
 
+/// The same for a width of 4, in one read. Each read of a GPU's scattered lanes costs a sector for each.
+KOKKOS_FORCEINLINE_FUNCTION float survey_from_whole_clause(const float* messages, std::uint32_t slot) {
+  struct alignas(16) Clause {
+    float first, second, third, fourth;
+  };
+  const Clause all = reinterpret_cast<const Clause*>(messages)[slot / 4];
+  const bool odd = (slot & 1U) != 0;
+  const bool late = (slot & 2U) != 0;
+  const float beside = late ? (odd ? all.third : all.fourth) : (odd ? all.first : all.second);
+  const float even_across = late ? all.first : all.third;
+  const float odd_across = late ? all.second : all.fourth;
+  return beside * (odd ? odd_across : even_across) * (odd ? even_across : odd_across);
+}
+
 struct SurveyArrays {
   static constexpr int slots_ahead = 48;  // enough to hide the last-level cache on an EPYC core
 
@@ -35,7 +49,7 @@ struct SurveyArrays {
   float tolerance;
 };
 
-enum class SurveySource { stored, narrow_clause, wide_clause };
+enum class SurveySource { stored, narrow_clause, whole_narrow_clause, wide_clause };
 
 template <SurveySource source>
 struct RenewVariables : SurveyArrays {
@@ -76,6 +90,8 @@ struct RenewVariables : SurveyArrays {
     constexpr float above_one = 1 + 0x1p-23F;
     if constexpr (source == SurveySource::stored) {
       return above_one - surveys[slot];
+    } else if constexpr (source == SurveySource::whole_narrow_clause) {
+      return above_one - survey_from_whole_clause(messages, slot);
     } else {
       return above_one - survey_to(messages, slot, source == SurveySource::wide_clause ? width : 4);
     }
@@ -148,7 +164,8 @@ struct ColoredSweeps {
   template <class Warp>
   KOKKOS_INLINE_FUNCTION void step(State& state, const Span& span, const Warp& warp) const {
     if (arrays.width == 4) {
-      RenewVariables<SurveySource::narrow_clause>{arrays, group_starts[state.group], &state.moved}(span, warp);
+      constexpr auto source = Warp::size > 1 ? SurveySource::whole_narrow_clause : SurveySource::narrow_clause;
+      RenewVariables<source>{arrays, group_starts[state.group], &state.moved}(span, warp);
     } else {
       RenewVariables<SurveySource::wide_clause>{arrays, group_starts[state.group], &state.moved}(span, warp);
     }

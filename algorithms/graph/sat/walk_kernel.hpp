@@ -1,5 +1,5 @@
 // Focused local search, a warp to a walker. Each step takes a random false clause and flips one of its variables,
-// favouring those whose flip makes few other clauses false (probSAT's rule). The lanes share each list of occurrences.
+// favouring those whose flip makes few other clauses false (probSAT's rule). The lanes share the lists of occurrences.
 //
 // A clause's count is twice its true literals, plus 1 while it is in the walker's list of suspects. A clause that
 // becomes true stays there until it is drawn, so that a flip only ever appends. A count that wraps can only make a true
@@ -112,28 +112,48 @@ struct Walk {
     return false;
   }
 
+  // Lists are short, so a GPU weighs four candidates at once, with a quarter of the lanes for each.
+  template <class Warp>
+  static constexpr int lanes_a_candidate = Warp::size > 1 ? Warp::size / 4 : 1;
+
+  // How many clauses would become false, were the literal of these lanes' candidate made true.
+  template <class Warp>
+  KOKKOS_FORCEINLINE_FUNCTION int breaks_of(const Warp& warp, std::int32_t literal) const {
+    constexpr int lanes = lanes_a_candidate<Warp>;
+    const std::uint32_t own_lanes = ((1U << lanes) - 1) << (warp.lane & -lanes);
+    int breaks = 0;
+    const std::int32_t end = occurrence_bounds[(literal ^ 1) + 1];
+    for (std::int32_t at = occurrence_bounds[literal ^ 1] + (warp.lane & (lanes - 1)); warp.any(at < end);
+         at += lanes) {
+      const bool alone = at < end && counts[occurrences[at]] >> 1 == 1;
+      breaks += Warp::size == 1 ? int{alone} : count_bits(warp.ballot(alone) & own_lanes);
+    }
+    return breaks;
+  }
+
   // Each candidate displaces the choice so far with its share of the weight so far.
   template <class Warp>
   KOKKOS_FORCEINLINE_FUNCTION std::int32_t choose_variable(const Warp& warp, Walker& walker,
                                                            std::int32_t clause) const {
+    constexpr int lanes = lanes_a_candidate<Warp>;
+    constexpr int at_once = Warp::size / lanes;
     const std::int32_t first = clause_bounds[clause];
     const std::int32_t length = clause_bounds[clause + 1] - first;
     std::int32_t place = length > most_candidates ? random_below(walker, length) : 0;
     std::int32_t chosen = literals[first];
     float total = 0;
-    for (std::int32_t left = length < most_candidates ? length : most_candidates; left > 0; --left) {
-      const std::int32_t literal = literals[first + place];
-      place = place + 1 == length ? 0 : place + 1;
-      int breaks = 0;
-      const std::int32_t end = occurrence_bounds[(literal ^ 1) + 1];
-      for (std::int32_t at = occurrence_bounds[literal ^ 1]; at < end; at += Warp::size) {
-        const bool alone = at + warp.lane < end && counts[occurrences[at + warp.lane]] >> 1 == 1;
-        breaks += Warp::size == 1 ? int{alone} : count_bits(warp.ballot(alone));
+    for (std::int32_t left = length < most_candidates ? length : most_candidates; left > 0; left -= at_once) {
+      const std::int32_t own = place + smaller(warp.lane / lanes, left - 1);
+      const std::int32_t literal = literals[first + (at_once > 1 && own >= length ? own - length : own)];
+      place = place + at_once >= length ? place + at_once - length : place + at_once;
+      const float own_weight = weights[smaller(breaks_of(warp, literal), +most_breaks)];
+      for (int candidate = 0; candidate < at_once && candidate < left; ++candidate) {
+        const float weight = warp.from_lane(own_weight, candidate * lanes);
+        total += weight;
+        const std::int32_t displaces =
+            static_cast<float>(random_bits(walker) >> 8) * 0x1p-24F * total < weight ? -1 : 0;
+        chosen ^= (chosen ^ warp.from_lane(literal, candidate * lanes)) & displaces;
       }
-      const float weight = weights[breaks < most_breaks ? breaks : most_breaks];
-      total += weight;
-      const std::int32_t displaces = static_cast<float>(random_bits(walker) >> 8) * 0x1p-24F * total < weight ? -1 : 0;
-      chosen ^= (chosen ^ literal) & displaces;
     }
     return chosen >> 1;
   }
@@ -143,20 +163,30 @@ struct Walk {
     const std::int32_t gained = 2 * variable + values[variable];
     warp.synchronize();
     if (warp.lane == 0) values[variable] = (gained & 1) ^ 1;
-    for (std::int32_t at = occurrence_bounds[gained] + warp.lane, end = occurrence_bounds[gained + 1]; at < end;
-         at += Warp::size) {
-      counts[occurrences[at]] += 2;
-    }
-    for (std::int32_t at = occurrence_bounds[gained ^ 1], end = occurrence_bounds[(gained ^ 1) + 1]; at < end;
-         at += Warp::size) {
-      std::int32_t clause = 0;
-      bool broken = false;
-      if (at + warp.lane < end) {
-        clause = occurrences[at + warp.lane];
-        broken = counts[clause] == 2;
+    if constexpr (Warp::size == 1) {
+      for (std::int32_t at = occurrence_bounds[gained], end = occurrence_bounds[gained + 1]; at < end; ++at)
+        counts[occurrences[at]] += 2;
+      for (std::int32_t at = occurrence_bounds[gained ^ 1], end = occurrence_bounds[(gained ^ 1) + 1]; at < end; ++at) {
+        const std::int32_t clause = occurrences[at];
+        const bool broken = counts[clause] == 2;
         counts[clause] += int{broken} - 2;
+        suspect(warp, walker, broken, clause);
       }
-      suspect(warp, walker, broken, clause);
+    } else {
+      // The lists of the variable's two literals lie end to end, and share no clause, so the lanes take both at once.
+      const std::int32_t* const bounds = occurrence_bounds + 2 * variable;
+      const std::int32_t middle = bounds[1];
+      for (std::int32_t at = bounds[0] + warp.lane, end = bounds[2]; warp.any(at < end); at += Warp::size) {
+        std::int32_t clause = 0;
+        bool broken = false;
+        if (at < end) {
+          clause = occurrences[at];
+          const bool gains = (at >= middle) == ((gained & 1) != 0);
+          broken = !gains && counts[clause] == 2;
+          counts[clause] += gains ? 2 : int{broken} - 2;
+        }
+        suspect(warp, walker, broken, clause);
+      }
     }
     ++walker.flips;
     warp.synchronize();

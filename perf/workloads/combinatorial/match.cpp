@@ -14,7 +14,8 @@ class MatchTrial final : public LabellingTrial<Input> {
   using LabellingTrial<Input>::LabellingTrial;
 
   void apply() override {
-    const MatchOptions options{greedy_ ? MatchVariant::automatic : MatchVariant::classic, this->input_.request.seed};
+    const MatchVariant suitor = this->variant_ == "auto" ? MatchVariant::automatic : MatchVariant::branching;
+    const MatchOptions options{greedy_ ? suitor : MatchVariant::classic, this->input_.request.seed};
     result_ = match_vertices(this->input_.space, this->input_, this->numbers_, options);
   }
 
@@ -37,7 +38,7 @@ class MatchTrial final : public LabellingTrial<Input> {
   }
 
  private:
-  bool greedy_ = this->variant_ == "auto";
+  bool greedy_ = this->variant_ != "classic";
   MatchResult result_;
 };
 
@@ -47,7 +48,7 @@ Workload match_workload() {
   GraphWorkload match;
   match.info.name = "match";
   match.info.summary = "maximal matching of high weight";
-  match.info.variants = {"classic", "auto"};
+  match.info.variants = {"classic", "branching", "auto"};
   match.needs = labelling_needs(true);
   return graph_workload_with_precision<MatchTrial>(match);
 }

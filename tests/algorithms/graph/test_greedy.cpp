@@ -100,7 +100,7 @@ Numbers checked_mates(const HostGraph& graph, const MatchOptions& options) {
   const auto output = blank_answer(graph);
   const MatchResult result = match_vertices(Space(), placed<Weight, Offset>(graph), output, options);
   Numbers mates = fetched(output);
-  const bool greedy = options.variant == MatchVariant::automatic;
+  const bool greedy = options.variant != MatchVariant::classic;
   CHECK(text_of(perf::matching_fault(graph, mates.data(), result.edges, greedy)) == "none");
   return mates;
 }
@@ -142,6 +142,18 @@ TEST_CASE("matching orders weights of any sign and size exactly", "[greedy]") {
         tangle_of(size, 5 * size, 1).weigh([&](auto edge) { return weights[edge * 5 % 12]; }).graph();
     CHECK(same(checked_mates(graph, {}), greedy_mates(graph, 0)));
     checked_mates(graph, {MatchVariant::classic});
+  }
+}
+
+TEST_CASE("matching is the same by words and by branches, also where one weight is too fine for a word", "[greedy]") {
+  for (const int degree : {6, 40, 100}) {
+    const HostGraph graph =
+        tangle_of(200, 100 * degree, degree)
+            .weigh([](auto edge) { return edge % 499 == 498 ? 7 + 1e-12 : static_cast<double>(edge % 8); })
+            .graph();
+    const Numbers expected = greedy_mates(graph, 0);
+    CHECK(same(checked_mates(graph, {}), expected));
+    CHECK(same(checked_mates(graph, {MatchVariant::branching}), expected));
   }
 }
 
