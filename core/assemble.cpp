@@ -82,7 +82,7 @@ void sort_row(Entry* begin, Entry* end) {
 }
 
 // Leaves the bucket's finished rows at its start, and each row's length in lengths[row].
-void finish_bucket(const Buckets& buckets, int bucket, std::int32_t rows, std::int64_t* lengths) {
+void finish_bucket(const Buckets& buckets, int bucket, std::int32_t rows, bool once, std::int64_t* lengths) {
   const std::int64_t first_row = std::int64_t{bucket} << buckets.shift;
   const std::int64_t row_count = std::min(rows - first_row, std::int64_t{1} << buckets.shift);
   const std::int64_t begin = buckets.starts[bucket];
@@ -104,7 +104,7 @@ void finish_bucket(const Buckets& buckets, int bucket, std::int32_t rows, std::i
     const std::int64_t row_start = out;
     for (; entry < row_end; ++entry) {
       if (out > row_start && buckets.columns[out - 1] == entry->first) {
-        buckets.values[out - 1] += entry->second;
+        if (!once) buckets.values[out - 1] += entry->second;
       } else {
         buckets.columns[out] = entry->first;
         buckets.values[out++] = entry->second;
@@ -116,13 +116,13 @@ void finish_bucket(const Buckets& buckets, int bucket, std::int32_t rows, std::i
 
 }  // namespace
 
-HostMatrix assemble(std::int32_t rows, std::int32_t columns, Batches batches, Mirror mirror) {
+HostMatrix assemble(std::int32_t rows, std::int32_t columns, Batches batches, Mirror mirror, bool once) {
   const HostThreads threads;
   Buckets buckets = fill_buckets(threads, rows, std::exchange(batches, {}), mirror);
   const HostArray<std::int64_t> offsets = allocate<std::int64_t>("heddle::matrix::row_offsets", rows + std::size_t{1});
   offsets[0] = 0;
   threads.run_greedily("heddle::assemble::sort", buckets.count(),
-                       [&](int bucket) { finish_bucket(buckets, bucket, rows, offsets.data() + 1); });
+                       [&](int bucket) { finish_bucket(buckets, bucket, rows, once, offsets.data() + 1); });
   buckets.rows = {};
   std::partial_sum(offsets.data(), offsets.data() + rows + 1, offsets.data());
   if (offsets[rows] == buckets.starts.back()) return {rows, columns, offsets, buckets.columns, buckets.values};

@@ -21,6 +21,8 @@ enum class Mirror { none, same, negated };
 constexpr int assembly_bytes_per_entry = 32;
 
 /// Sorts the entries and sums repeated ones in the order given, so the result is the same for any number of threads.
-HostMatrix assemble(std::int32_t rows, std::int32_t columns, std::vector<std::vector<Triplet>> batches, Mirror mirror);
+/// With `once`, it keeps the first of them instead.
+HostMatrix assemble(std::int32_t rows, std::int32_t columns, std::vector<std::vector<Triplet>> batches, Mirror mirror,
+                    bool once = false);
 
 }  // namespace heddle::detail

@@ -4,11 +4,12 @@
 
 namespace heddle::detail {
 
-HostMatrix from_rows(std::int32_t rows, const std::function<void(std::int32_t, std::vector<std::int32_t>&)>& columns_of,
-                     const std::function<void(std::int32_t, const std::vector<std::int32_t>&, double*)>& fill) {
+HostMatrix from_rows(const Recipe& recipe) {
+  const auto rows = static_cast<std::int32_t>(recipe.rows);
   const auto for_each_row = [&](const auto& visit) {
     HostThreads().run_ranges("heddle::generate::rows", rows, [&](std::int64_t begin, std::int64_t end) {
-      std::vector<std::int32_t> columns;
+      auto columns_of = recipe.columns_of;
+      Recipe::Columns columns;
       for (auto row = static_cast<std::int32_t>(begin); row < end; ++row) {
         columns.clear();
         columns_of(row, columns);
@@ -24,7 +25,7 @@ HostMatrix from_rows(std::int32_t rows, const std::function<void(std::int32_t, s
   const auto values = allocate<double>("heddle::matrix::values", offsets[rows]);
   for_each_row([&](std::int32_t row, const auto& columns) {
     std::copy(columns.begin(), columns.end(), indices.data() + offsets[row]);
-    fill(row, columns, values.data() + offsets[row]);
+    recipe.fill(row, columns, values.data() + offsets[row]);
   });
   return {rows, rows, offsets, indices, values};
 }

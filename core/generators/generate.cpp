@@ -25,7 +25,7 @@ struct Generator {
   std::string summary;
   Numbers defaults;  // of the arguments after the first
   std::function<Size(const Numbers&)> size;
-  std::function<HostMatrix(const Numbers&, const Randomness&)> make;
+  std::function<detail::Recipe(const Numbers&, const Randomness&)> make;
 };
 
 Generator stencil_generator(int points, int dimensions) {
@@ -107,22 +107,26 @@ std::vector<GeneratorUsage> matrix_generators() {
 
 bool is_generator(const std::string& spec) { return find_generator(detail::generator_name(spec)) != nullptr; }
 
-HostMatrix generate_matrix(const std::string& spec, std::uint64_t seed) {
-  const detail::ScopedRegion region("heddle::generate_matrix");
-  const Generator* generator = find_generator(detail::generator_name(spec));
+detail::Recipe detail::matrix_recipe(const std::string& spec, std::uint64_t seed, const RecipeCheck& check) {
+  const Generator* generator = find_generator(generator_name(spec));
   if (generator == nullptr) {
     std::string names;
     for (const Generator& known : generators()) names += (names.empty() ? "" : ", ") + known.name;
     throw InputError(spec, "there is no such generator; there are " + names);
   }
-  const auto [numbers, constant] =
-      detail::parse_spec(spec, generator->name + ":" + generator->arguments, generator->defaults);
+  const auto [numbers, constant] = parse_spec(spec, generator->name + ":" + generator->arguments, generator->defaults);
   const Size size = generator->size(numbers);
-  if (const auto cause =
-          detail::why_too_large(size.rows, size.rows, size.rows * size.per_row, size.peak_bytes_per_entry)) {
-    throw InputError(spec, *cause);
-  }
+  const double entries = size.rows * size.per_row;
+  const auto cause =
+      check ? check(size.rows, entries) : why_too_large(size.rows, size.rows, entries, size.peak_bytes_per_entry);
+  if (cause) throw InputError(spec, *cause);
   return generator->make(numbers, {seed, constant});
+}
+
+HostMatrix generate_matrix(const std::string& spec, std::uint64_t seed) {
+  const detail::ScopedRegion region("heddle::generate_matrix");
+  const detail::Recipe recipe = detail::matrix_recipe(spec, seed, {});
+  return recipe.columns_of ? detail::from_rows(recipe) : detail::from_draws(recipe);
 }
 
 }  // namespace heddle

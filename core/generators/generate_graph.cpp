@@ -5,7 +5,6 @@
 
 #include "heddle/core/edge_batch.hpp"
 #include "heddle/core/generators/families.hpp"
-#include "heddle/core/generators/random_pairs.hpp"
 #include "heddle/core/generators/spec.hpp"
 #include "heddle/core/grid_graph.hpp"
 
@@ -18,8 +17,9 @@ double byte_weight(const Randomness& random, std::int32_t low, std::int32_t high
   return 1 + below(random.bits(0, low, high), 255);
 }
 
-template <class DrawPair>
-HostGraph drawn_graph(std::int32_t vertices, std::int64_t draws, const Randomness& random, const DrawPair& draw_pair) {
+HostGraph drawn_graph(const Recipe& recipe, const Randomness& random) {
+  const auto vertices = static_cast<std::int32_t>(recipe.rows);
+  const std::int64_t draws = recipe.draws;
   constexpr std::int64_t batch_size = 1 << 16;
   const HostThreads threads;
   EdgeBatches batches((draws + batch_size - 1) / batch_size);
@@ -27,7 +27,7 @@ HostGraph drawn_graph(std::int32_t vertices, std::int64_t draws, const Randomnes
     std::int64_t index = batch * batch_size;
     batches[batch].ends = Pages<EdgeEnds>(std::min(batch_size, draws - index), true);
     for (EdgeEnds& edge : batches[batch].ends) {
-      const Triplet pair = draw_pair(draw(random.seed * 8 + 1, index++));
+      const DrawnPair pair = recipe.drawn(index++);
       edge = {static_cast<std::uint32_t>(pair.row), static_cast<std::uint32_t>(pair.column)};
     }
   });
@@ -55,7 +55,7 @@ struct SocialPairs {
   std::int32_t vertices;
   std::uint64_t key;
 
-  Triplet operator()(std::uint64_t bits) const { return {vertex_of(bits >> 32), vertex_of(bits & 0xFFFFFFFF), 1}; }
+  DrawnPair operator()(std::uint64_t bits) const { return {vertex_of(bits >> 32), vertex_of(bits & 0xFFFFFFFF)}; }
 
   std::int32_t vertex_of(std::uint64_t bits) const {
     constexpr std::uint64_t prime = 2654435761;  // above any count of vertices, so multiplying by it shuffles them
@@ -73,21 +73,29 @@ std::int64_t social_draws(std::int64_t vertices, std::int64_t degree) {
 // Each crossing has a street to the west or to the north, which connects them all, and one in five has both. Every
 // 32nd row and column is a main road, whole and three times as fast. That gives a real network's degree of about 2.5,
 // its thousands of levels, and its mix of many short times and a few long ones.
-HostGraph road_graph(std::int32_t width, std::int32_t height, const Randomness& random) {
-  constexpr std::int32_t spacing = 32;
-  const auto is_main = [=](std::int32_t low, std::int32_t high) {
+struct Streets {
+  std::int64_t width;
+  Randomness random;
+
+  bool is_main(std::int64_t low, std::int64_t high) const {
+    constexpr std::int32_t spacing = 32;
     return (high - low == width ? high % width : high / width) % spacing == 0;
-  };
-  const auto joined = [=](std::int32_t low, std::int32_t high) {
+  }
+
+  bool operator()(std::int64_t low, std::int64_t high) const {
     const std::int32_t fifth = below(random.bits(1, high, 0), 5);
     return is_main(low, high) || (high - low == width ? fifth <= 2 : fifth >= 2);
-  };
+  }
+};
+
+HostGraph road_graph(std::int32_t width, std::int32_t height, const Randomness& random) {
+  const Streets streets{width, random};
   const auto time = [=](std::int32_t low, std::int32_t high) {
     const std::int32_t root = below(random.bits(0, low, high), 100);
     const std::int32_t length = 30 + root * root / 2;
-    return is_main(low, high) ? length / 3 : length;
+    return streets.is_main(low, high) ? length / 3 : length;
   };
-  return grid_graph(width, height, !random.constant, joined, time);
+  return grid_graph(width, height, !random.constant, streets, time);
 }
 
 HostGraph graph_of_matrix(const HostMatrix& matrix, const GraphOptions& options) {
@@ -97,7 +105,71 @@ HostGraph graph_of_matrix(const HostMatrix& matrix, const GraphOptions& options)
           VertexIds(0, matrix.rows())};
 }
 
+struct GraphSpec {
+  std::string name;
+  std::int32_t first;
+  std::int32_t second;
+  Randomness random;
+
+  bool planar() const { return name == "road" || name == "grid"; }
+};
+
+// Nothing for a matrix generator's spec.
+std::optional<GraphSpec> parse_graph_spec(const std::string& spec, std::uint64_t seed, bool weights,
+                                          const RecipeCheck& check) {
+  GraphSpec parsed{generator_name(spec), 0, 0, {}};
+  std::string form;
+  std::string names;
+  for (const GeneratorUsage& usage : graph_generators()) {
+    if (generator_name(usage.form) == parsed.name) form = usage.form;
+    names += (names.empty() ? "" : ", ") + generator_name(usage.form);
+  }
+  if (form.empty() && is_generator(spec)) return std::nullopt;
+  if (form.empty()) throw InputError(spec, "there is no such file or generator; the generators are " + names);
+
+  const bool planar = parsed.planar();
+  const SpecArguments arguments = parse_spec(spec, form, {planar ? 0 : 16});
+  parsed.random = {seed, arguments.constant || !weights};
+  const std::int32_t first = parsed.first = arguments.numbers[0];
+  const std::int32_t second = parsed.second = arguments.numbers[1] != 0 ? arguments.numbers[1] : first;
+  const bool social = parsed.name == "social";
+  const double vertices = planar ? 1.0 * first * second : social ? first : std::exp2(first);
+  const double edges = social ? social_draws(first, second) : vertices * (planar ? 2 : second);
+  const auto cause = check ? check(vertices, 2 * edges) : why_graph_too_large(vertices, edges, !parsed.random.constant);
+  if (cause) throw InputError(spec, *cause + "; the form is " + form);
+  return parsed;
+}
+
+Recipe recipe_of(const GraphSpec& spec) {
+  const auto& [name, first, second, random] = spec;
+  Recipe recipe;
+  if (spec.planar()) {
+    const Streets streets{first, random};
+    const bool all = name == "grid";
+    recipe.rows = streets.width * second;
+    recipe.columns_of = [=](std::int64_t point, Recipe::Columns& before) {
+      if (point >= streets.width && (all || streets(point - streets.width, point)))
+        before.push_back(point - streets.width);
+      if (point % streets.width != 0 && (all || streets(point - 1, point))) before.push_back(point - 1);
+    };
+  } else if (name == "social") {
+    recipe = drawn_recipe(first, social_draws(first, second), random, SocialPairs{first, random.bits(2, 0, 0)});
+  } else {
+    recipe = name == "uniform" ? uniform(first, second, random) : rmat(first, second, random);
+  }
+  recipe.simple_graph = true;
+  return recipe;
+}
+
 }  // namespace
+
+Recipe graph_recipe(const std::string& spec, std::uint64_t seed, const RecipeCheck& check) {
+  const std::optional<GraphSpec> parsed = parse_graph_spec(spec, seed, false, check);
+  Recipe recipe = parsed ? recipe_of(*parsed) : matrix_recipe(spec, seed, check);
+  recipe.fill = nullptr;
+  return recipe;
+}
+
 }  // namespace detail
 
 std::vector<GeneratorUsage> graph_generators() {
@@ -112,34 +184,13 @@ std::vector<GeneratorUsage> graph_generators() {
 HostGraph generate_graph(const std::string& spec, std::uint64_t seed, const GraphOptions& options) {
   using namespace detail;
   const ScopedRegion region("heddle::generate_graph");
-  const std::string name = generator_name(spec);
-  std::string form;
-  std::string names;
-  for (const GeneratorUsage& usage : graph_generators()) {
-    if (generator_name(usage.form) == name) form = usage.form;
-    names += (names.empty() ? "" : ", ") + generator_name(usage.form);
-  }
-  if (form.empty() && is_generator(spec)) return graph_of_matrix(generate_matrix(spec, seed), options);
-  if (form.empty()) throw InputError(spec, "there is no such file or generator; the generators are " + names);
-
-  const bool planar = name == "road" || name == "grid";
-  const SpecArguments arguments = parse_spec(spec, form, {planar ? 0 : 16});
-  const Randomness random{seed, arguments.constant || !options.weights};
-  const std::int32_t first = arguments.numbers[0];
-  const std::int32_t second = arguments.numbers[1] != 0 ? arguments.numbers[1] : first;
-  const bool social = name == "social";
-  const double vertices = planar ? 1.0 * first * second : social ? first : std::exp2(first);
-  const double edges = social ? social_draws(first, second) : vertices * (planar ? 2 : second);
-  if (const auto cause = why_graph_too_large(vertices, edges, !random.constant)) {
-    throw InputError(spec, *cause + "; the form is " + form);
-  }
-  if (name == "road") return road_graph(first, second, random);
-  const auto draws = static_cast<std::int64_t>(edges);
-  if (social) return drawn_graph(first, draws, random, SocialPairs{first, random.bits(2, 0, 0)});
-  if (name == "uniform") return drawn_graph(1 << first, draws, random, UniformPairs{first});
-  if (name != "grid") return drawn_graph(1 << first, draws, random, KroneckerPairs{first, random.bits(2, 0, 0)});
+  const std::optional<GraphSpec> parsed = parse_graph_spec(spec, seed, options.weights, {});
+  if (!parsed) return graph_of_matrix(generate_matrix(spec, seed), options);
+  const Randomness random = parsed->random;
+  if (!parsed->planar()) return drawn_graph(recipe_of(*parsed), random);
+  if (parsed->name == "road") return road_graph(parsed->first, parsed->second, random);
   return grid_graph(
-      first, second, !random.constant, [](std::int32_t, std::int32_t) { return true; },
+      parsed->first, parsed->second, !random.constant, [](std::int32_t, std::int32_t) { return true; },
       [=](std::int32_t low, std::int32_t high) { return byte_weight(random, low, high); });
 }
 

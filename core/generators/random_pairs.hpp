@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "heddle/core/assemble.hpp"
+#include "heddle/core/generators/recipe.hpp"
 #include "heddle/core/hash.hpp"
 
 namespace heddle::detail {
@@ -11,17 +11,20 @@ namespace heddle::detail {
 struct UniformPairs {
   int scale;
 
-  Triplet operator()(std::uint64_t bits) const { return {below(bits, 1 << scale), below(bits << 32, 1 << scale), 1}; }
+  DrawnPair operator()(std::uint64_t bits) const {
+    const std::uint64_t others = scale <= 32 ? bits << 32 : mix(bits);
+    return {static_cast<std::int64_t>(bits >> (64 - scale)), static_cast<std::int64_t>(others >> (64 - scale))};
+  }
 };
 
 /// A seeded permutation of the numbers below 2^scale: each step is one to one.
-inline std::int32_t scramble(std::uint64_t vertex, int scale, std::uint64_t key) {
+inline std::int64_t scramble(std::uint64_t vertex, int scale, std::uint64_t key) {
   const std::uint64_t mask = (std::uint64_t{1} << scale) - 1;
   for (int round = 0; round < 2; ++round, key = key >> 32 | key << 32) {
     vertex = (vertex * (key | 1) + (key >> 8)) & mask;
     vertex ^= vertex >> (scale / 2 + 1);
   }
-  return static_cast<std::int32_t>(vertex);
+  return static_cast<std::int64_t>(vertex);
 }
 
 /// Graph 500's probabilities for the four quadrants: 57%, 19%, 19% and 5%. As there, vertices are then renumbered, or
@@ -30,7 +33,7 @@ struct KroneckerPairs {
   int scale;
   std::uint64_t key;
 
-  Triplet operator()(std::uint64_t state) const {
+  DrawnPair operator()(std::uint64_t state) const {
     std::uint64_t row = 0;
     std::uint64_t column = 0;
     for (int level = 0; level < scale; level += 4) {
@@ -40,7 +43,7 @@ struct KroneckerPairs {
       column = column << 4 | nibble(reaching(bits, 57) ^ lower_half ^ reaching(bits, 95));
     }
     const int spare = -scale & 3;
-    return {scramble(row >> spare, scale, key), scramble(column >> spare, scale, key), 1};
+    return {scramble(row >> spare, scale, key), scramble(column >> spare, scale, key)};
   }
 
  private:

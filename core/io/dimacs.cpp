@@ -1,5 +1,6 @@
 // DIMACS graphs: a problem line "p KIND VERTICES EDGES", then arcs "a", edges "e" and vertices "n", among comments "c".
 #include <mutex>
+#include <utility>
 
 #include "heddle/core/io/graph_formats.hpp"
 #include "heddle/core/text.hpp"
@@ -27,7 +28,7 @@ char take_letter(Fields& fields) {
   return letter;
 }
 
-void parse_problem(Fields& fields, const ReadOptions& options, DimacsProblem& problem) {
+void parse_problem(Fields& fields, const ReadOptions& options, const EntrySink* sink, DimacsProblem& problem) {
   problem.kind = lower_case(fields.word());
   if (problem.kind == "min" || problem.kind == "asn" || problem.kind == "cnf" || problem.kind == "wcnf") {
     throw BadLine{"this is a '" + problem.kind + "' problem; the graphs that can be read are sp, max, edge and col"};
@@ -35,12 +36,12 @@ void parse_problem(Fields& fields, const ReadOptions& options, DimacsProblem& pr
   const std::int64_t vertices = fields.count("the number of vertices");
   problem.edges = fields.count("the number of edges");
   fields.finish_line("p, the kind of problem, and the numbers of vertices and edges");
-  const auto cause = why_graph_too_large(vertices, problem.edges, options.weights && problem.directed());
+  const auto cause = why_unreadable(vertices, problem.edges, options.weights && problem.directed(), sink);
   if (cause) throw BadLine{*cause};
   problem.vertices = static_cast<std::int32_t>(vertices);
 }
 
-DimacsProblem read_problem(TextSource& source, const ReadOptions& options) {
+DimacsProblem read_problem(TextSource& source, const ReadOptions& options, const EntrySink* sink) {
   constexpr int longest_title = 100;  // lines
   DimacsProblem problem;
   for (int title_lines = 0; problem.line == 0;) {
@@ -50,7 +51,7 @@ DimacsProblem read_problem(TextSource& source, const ReadOptions& options) {
       double number = 0;
       const bool data = (letter == 'a' || letter == 'e' || letter == 'n') && fields.try_real(number);
       if (letter == 'p') {
-        parse_problem(fields, options, problem);
+        parse_problem(fields, options, sink, problem);
         problem.line = source.line();
       } else if (data || (letter != 'c' && ++title_lines > longest_title)) {
         throw BadLine{"a problem line such as 'p sp 100 250' must come first"};
@@ -80,14 +81,12 @@ struct Terminals {
   }
 };
 
-}  // namespace
-
-HostGraph read_dimacs(TextSource& source, const ReadOptions& options) {
-  const DimacsProblem problem = read_problem(source, options);
+// With a sink, the batches that it returns are empty.
+EdgeBatches read_arcs(TextSource& source, const DimacsProblem& problem, const ReadOptions& options,
+                      Terminals& terminals, const EntrySink* sink) {
   const bool flow = problem.kind == "max";
   const bool directed = problem.directed();
-  Terminals terminals;
-  EdgeBatches batches = read_batches(source, options, [&](std::size_t, Fields& fields, EdgeCollector& edges) {
+  const auto parse = [&](std::size_t, Fields& fields, EdgeCollector& edges) {
     while (!fields.done()) {
       const char letter = take_letter(fields);
       // The PACE challenges write an undirected edge without its letter.
@@ -105,15 +104,38 @@ HostGraph read_dimacs(TextSource& source, const ReadOptions& options) {
         throw BadLine{letter == 'p' ? "there is a second problem line" : "the line should start with a, e, n or c"};
       }
     }
+  };
+  std::int64_t listed = 0;
+  std::size_t counted = 0;
+  EdgeBatches batches = read_batches(source, options, parse, [&](EdgeBatches& read, std::size_t) {
+    for (; counted < read.size(); ++counted) {
+      listed += static_cast<std::int64_t>(read[counted].ends.size());
+      if (sink != nullptr) hand_on(std::exchange(read[counted], {}), *sink);
+    }
   });
   // Published colouring files count each edge once or twice, and list it once or twice.
-  const std::int64_t listed = count_edges(batches);
   if (listed != problem.edges && (directed || (2 * listed != problem.edges && listed != 2 * problem.edges))) {
     throw InputError(
         source.name(), problem.line,
         "this line promises " + std::to_string(problem.edges) + " edges, but the file has " + std::to_string(listed));
   }
-  HostGraph graph = finish_graph(VertexIds(1, problem.vertices), std::move(batches), !directed, options);
+  return batches;
+}
+
+}  // namespace
+
+StreamedGraph stream_dimacs(TextSource& source, const ReadOptions& options, const EntrySink& sink) {
+  const DimacsProblem problem = read_problem(source, options, &sink);
+  Terminals terminals;
+  read_arcs(source, problem, options, terminals, &sink);
+  return {problem.vertices, !problem.directed()};
+}
+
+HostGraph read_dimacs(TextSource& source, const ReadOptions& options) {
+  const DimacsProblem problem = read_problem(source, options, nullptr);
+  Terminals terminals;
+  HostGraph graph = finish_graph(VertexIds(1, problem.vertices),
+                                 read_arcs(source, problem, options, terminals, nullptr), !problem.directed(), options);
   graph.source = terminals.source;
   graph.sink = terminals.sink;
   return graph;

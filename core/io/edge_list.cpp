@@ -162,11 +162,10 @@ std::uint32_t part_sides(const TextSource& source, const EdgeBatches& batches) {
   return static_cast<std::uint32_t>(left);
 }
 
-}  // namespace
-
-HostGraph read_edge_list(TextSource& source, const ReadOptions& options) {
-  EdgeListLayout layout = read_layout(source, options);
-  IdTable table;
+// Gives each batch to `keep`, with codes for ends, in the file's order.
+void read_coded_edges(TextSource& source, EdgeListLayout& layout, const ReadOptions& options, IdTable& table,
+                      const std::function<void(EdgeBatch)>& keep) {
+  std::int64_t edges_read = 0;
   std::vector<PendingIds> pending;
   std::size_t settled = 0;
   std::atomic<std::int64_t> weighted{0};
@@ -178,29 +177,94 @@ HostGraph read_edge_list(TextSource& source, const ReadOptions& options) {
     weighted += lines.weighted();
     doubtful += lines.doubtful();
   };
-  EdgeStore store(options.undirected && !layout.bipartite, options);
-  const auto memory = static_cast<double>(host_memory_bytes());
   const auto settle = [&](EdgeBatches& read, std::size_t pieces) {
     for (; settled < read.size(); ++settled) {
       table.add(std::exchange(pending[settled], {}), read[settled].ends.begin());
-      store.add(std::move(read[settled]));
+      edges_read += static_cast<std::int64_t>(read[settled].ends.size());
+      keep(std::move(read[settled]));
     }
-    if (1.5 * store.bytes() > memory)
-      throw InputError(source.name(), source.line(), "the edges so far fill the memory");
     pending.resize(pieces);
   };
   read_batches(source, options, parse, settle);
-  EdgeBatches batches = store.take();
-  if (const std::int64_t bare = store.added() - weighted; options.weights && weighted != 0 && bare != 0) {
+  if (const std::int64_t bare = edges_read - weighted; options.weights && weighted != 0 && bare != 0) {
     layout.remark("a missing weight is taken as 1 on " + std::to_string(bare) + " of the lines");
   }
   if (doubtful != 0)
     layout.remark("lines that start with # or % are comments, though " + std::to_string(doubtful) +
                   " could be edges; quotes keep such a name");
+}
+
+// Turns the codes into vertices.
+VertexIds number_vertices(const TextSource& source, EdgeListLayout& layout, IdTable& table,
+                          const EdgeBatches& batches) {
   if (layout.bipartite && !layout.names) {
     layout.remark(std::to_string(part_sides(source, batches)) + " is added to the ids of the second side");
   }
-  const VertexIds ids = layout.names ? table.number_names(batches) : table.number_numbers(batches);
+  return layout.names ? table.number_names(batches) : table.number_numbers(batches);
+}
+
+// The codes that one end of the edges has had.
+class SeenCodes {
+ public:
+  void add(std::uint32_t code) {
+    if (code >= seen_.size()) seen_.resize(code + std::size_t{1});
+    if (!seen_[code]) codes_.push_back(code);
+    seen_[code] = true;
+  }
+
+  std::size_t size() const { return codes_.size(); }
+  /// Past the end, the last again.
+  std::uint32_t operator[](std::size_t index) const { return codes_[std::min(index, size() - 1)]; }
+
+ private:
+  std::vector<bool> seen_;
+  std::vector<std::uint32_t> codes_;
+};
+
+}  // namespace
+
+// The vertices are numbered from a few edges that have the same ends between them as the file's.
+StreamedGraph stream_edge_list(TextSource& source, const ReadOptions& options, const EntrySink& sink) {
+  EdgeListLayout layout = read_layout(source, options);
+  IdTable table;
+  SeenCodes tails;
+  SeenCodes heads;
+  std::int64_t edges = 0;
+  read_coded_edges(source, layout, options, table, [&](const EdgeBatch& batch) {
+    for (const EdgeEnds edge : batch.ends) {
+      tails.add(edge.from);
+      heads.add(edge.to);
+    }
+    edges += static_cast<std::int64_t>(batch.ends.size());
+    if (const auto cause = sink.check(tails.size(), edges)) throw InputError(source.name(), source.line(), *cause);
+    hand_on(batch, sink);
+  });
+  StreamedGraph graph;
+  EdgeCollector stand_ins(false, std::max(tails.size(), heads.size()));
+  for (std::size_t index = 0; index < std::max(tails.size(), heads.size()); ++index) {
+    stand_ins.add(tails[index], heads[index], 1);
+    graph.codes.push_back({tails[index], heads[index]});
+  }
+  EdgeBatches batches;
+  batches.push_back(stand_ins.finish());
+  graph.vertices = graph.ids.emplace(number_vertices(source, layout, table, batches)).size();
+  for (const EdgeEnds edge : batches[0].ends) graph.numbers.push_back({edge.from, edge.to});
+  graph.remarks = layout.remarks;
+  return graph;
+}
+
+HostGraph read_edge_list(TextSource& source, const ReadOptions& options) {
+  EdgeListLayout layout = read_layout(source, options);
+  IdTable table;
+  EdgeStore store(options.undirected && !layout.bipartite, options);
+  const auto memory = static_cast<double>(host_memory_bytes());
+  read_coded_edges(source, layout, options, table, [&](EdgeBatch batch) {
+    store.add(std::move(batch));
+    if (1.5 * store.bytes() > memory)
+      throw InputError(source.name(), source.line(), "the edges so far fill the memory");
+  });
+  EdgeBatches batches = store.take();
+  const VertexIds ids = number_vertices(source, layout, table, batches);
   HostGraph graph = finish_graph(ids, std::move(batches), false, options);
   graph.remarks = layout.remarks;
   return graph;

@@ -37,6 +37,22 @@ EdgeBatches read_batches(TextSource& source, const ReadOptions& options,
   return batches;
 }
 
+void hand_on(const EdgeBatch& batch, const EntrySink& sink, bool upward) {
+  GlobalEntries entries;
+  entries.reserve(batch.ends.size());
+  for (const EdgeEnds edge : batch.ends) {
+    if (!upward || edge.from <= edge.to) entries.push_back({edge.from, edge.to, 1});
+  }
+  sink.take(entries);
+}
+
+std::optional<std::string> why_unreadable(std::int64_t vertices, std::int64_t edges, bool weighted,
+                                          const EntrySink* sink) {
+  if (sink == nullptr) return why_graph_too_large(vertices, edges, weighted);
+  if (vertices <= max_dimension) return sink->check(vertices, edges);
+  return "a graph of over " + std::to_string(max_dimension) + " vertices must be given in Matrix Market form";
+}
+
 std::int64_t count_edges(const EdgeBatches& batches) {
   std::size_t edges = 0;
   for (const EdgeBatch& batch : batches) edges += batch.ends.size();

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "heddle/core/edge_batch.hpp"
+#include "heddle/core/io/entry_stream.hpp"
 #include "heddle/core/io/read_graph.hpp"
 #include "heddle/core/io/text_source.hpp"
 
@@ -38,6 +39,13 @@ inline double checked_weight(double weight, const ReadOptions& options) {
 EdgeBatches read_batches(TextSource& source, const ReadOptions& options,
                          const std::function<void(std::size_t, Fields&, EdgeCollector&)>& parse,
                          const std::function<void(EdgeBatches&, std::size_t)>& prepare = {});
+
+/// Gives the batch's edges to the sink, or with `upward` only those that do not lead to a lower vertex.
+void hand_on(const EdgeBatch& batch, const EntrySink& sink, bool upward = false);
+
+/// Why a graph of this size cannot be read, whole or, if there is one, into `sink`.
+std::optional<std::string> why_unreadable(std::int64_t vertices, std::int64_t edges, bool weighted,
+                                          const EntrySink* sink);
 
 std::int64_t count_edges(const EdgeBatches& batches);
 

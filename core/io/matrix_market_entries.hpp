@@ -39,7 +39,7 @@ std::pair<EntryBatches<Entry>, std::int64_t> read_entries(TextSource& source, st
   return {std::move(batches), count};
 }
 
-[[noreturn]] inline void refuse_index(const char* what, std::int64_t index, std::int32_t size) {
+[[noreturn]] inline void refuse_index(const char* what, std::int64_t index, std::int64_t size) {
   throw BadLine{std::string(what) + " " + std::to_string(index) + " is outside 1 to " + std::to_string(size) +
                 (index == 0 ? " (Matrix Market counts from 1)" : "")};
 }

@@ -1,6 +1,7 @@
 // METIS graphs: "VERTICES EDGES [FORMAT [WEIGHTS]]", then a line of neighbours for each vertex, blank if it has none.
 // The format's three digits say whether a line starts with the vertex's size, whether its weights follow, and whether
-// each neighbour has the edge's weight after it. A piece of the file numbers its vertices from 0 until all are read.
+// each neighbour has the edge's weight after it. A piece of the file numbers its vertices from 0 until those before it
+// are read.
 #include <atomic>
 #include <cstring>
 
@@ -38,7 +39,7 @@ struct MetisFile {
   }
 };
 
-void parse_metis_header(Fields& fields, const ReadOptions& options, MetisHeader& header) {
+void parse_metis_header(Fields& fields, const ReadOptions& options, const EntrySink* sink, MetisHeader& header) {
   const std::int64_t vertices = fields.count("the number of vertices");
   header.edges = fields.count("the number of edges");
   const std::int64_t format = fields.more() ? fields.count("the format") : 0;
@@ -49,18 +50,18 @@ void parse_metis_header(Fields& fields, const ReadOptions& options, MetisHeader&
   fields.finish_line("the numbers of vertices and edges, the format, and the number of vertex weights");
   header.weighted = format % 10 == 1;
   header.leading_fields = format / 100 + format / 10 % 10 * std::max<std::int64_t>(weights, 1);
-  const auto cause = why_graph_too_large(vertices, header.edges, options.weights && header.weighted);
+  const auto cause = why_unreadable(vertices, header.edges, options.weights && header.weighted, sink);
   if (cause) throw BadLine{*cause};
   header.vertices = static_cast<std::int32_t>(vertices);
 }
 
-MetisHeader read_metis_header(TextSource& source, const ReadOptions& options) {
+MetisHeader read_metis_header(TextSource& source, const ReadOptions& options, const EntrySink* sink) {
   MetisHeader header;
   while (header.line == 0) {
     if (source.done()) throw InputError(source.name(), "there is no line with the numbers of vertices and edges");
     source.take_line([&](Fields& fields) {
       if (double number = 0; Fields(fields).try_real(number)) {  // else a comment or a title
-        parse_metis_header(fields, options, header);
+        parse_metis_header(fields, options, sink, header);
         header.line = source.line();
       }
       return true;
@@ -89,10 +90,23 @@ MetisPiece parse_lists(Fields& fields, const MetisHeader& header, const ReadOpti
   return piece;
 }
 
-// Gives the arcs their tails, and returns whether each has its reverse, by a sum of hashes in which the two cancel.
-bool number_and_compare(const MetisFile& file, const EdgeBatches& batches, std::atomic<std::int64_t>& loops) {
-  std::atomic<std::uint64_t> balance{0};
-  HostThreads().run("heddle::read::number", static_cast<int>(batches.size()), [&](int index) {
+struct MetisTally {
+  std::size_t pieces = 0;
+  std::int64_t lists = 0;
+  std::int64_t arcs = 0;
+  std::atomic<std::int64_t> loops{0};
+  std::atomic<std::uint64_t> balance{0};  // a sum of hashes, in which an arc and its reverse cancel
+};
+
+// Gives the arcs of the pieces that are not yet tallied their tails.
+void number_and_tally(MetisFile& file, const EdgeBatches& batches, MetisTally& tally) {
+  const std::size_t first = std::exchange(tally.pieces, batches.size());
+  for (std::size_t index = first; index < batches.size(); ++index) {
+    file.pieces[index].first_vertex = std::exchange(tally.lists, tally.lists + file.pieces[index].vertices);
+    tally.arcs += static_cast<std::int64_t>(batches[index].ends.size());
+  }
+  HostThreads().run("heddle::read::number", static_cast<int>(batches.size() - first), [&](int task) {
+    const std::size_t index = first + task;
     const EdgeBatch& batch = batches[index];
     std::uint64_t sum = 0;
     for (std::size_t at = 0; at < batch.ends.size(); ++at) {
@@ -107,12 +121,11 @@ bool number_and_compare(const MetisFile& file, const EdgeBatches& batches, std::
       std::memcpy(&bits, &weight, sizeof bits);
       const std::uint64_t hash =
           draw(bits, std::uint64_t{std::min(arc.from, arc.to)} << 32 | std::max(arc.from, arc.to));
-      if (arc.from == arc.to) ++loops;
+      if (arc.from == arc.to) ++tally.loops;
       sum += arc.from < arc.to ? hash : arc.from > arc.to ? -hash : 0;
     }
-    balance += sum;
+    tally.balance += sum;
   });
-  return balance == 0;
 }
 
 // Refuses the first arc without a reverse of the same weight. There may be none, if the lists differ only in repeats.
@@ -127,36 +140,49 @@ void refuse_asymmetry(const MetisFile& file, const HostGraph& arcs) {
   }
 }
 
-}  // namespace
-
-HostGraph read_metis(TextSource& source, const ReadOptions& options) {
-  MetisFile file{source.name(), read_metis_header(source, options), {}};
+// With a sink, the batches that it returns are empty.
+EdgeBatches read_lists(TextSource& source, MetisFile& file, const ReadOptions& options, const EntrySink* sink) {
   const MetisHeader& header = file.header;
+  MetisTally tally;
   EdgeBatches batches = read_batches(
       source, options,
       [&](std::size_t piece, Fields& fields, EdgeCollector& edges) {
         file.pieces[piece] = parse_lists(fields, header, options, edges);
       },
-      [&](EdgeBatches&, std::size_t pieces) { file.pieces.resize(pieces); });
-  std::int64_t lists = 0;
-  for (MetisPiece& piece : file.pieces) piece.first_vertex = std::exchange(lists, lists + piece.vertices);
-
-  const VertexIds ids(1, header.vertices);
-  const std::int64_t arcs = count_edges(batches);
-  std::atomic<std::int64_t> loops{0};
-  if (!number_and_compare(file, batches, loops)) {
-    if (lists < header.vertices) {
-      file.refuse(lists - 1, "the file ends after " + std::to_string(lists) + " of its " +
-                                 std::to_string(header.vertices) + " vertices");
+      [&](EdgeBatches& read, std::size_t pieces) {
+        std::size_t piece = tally.pieces;
+        number_and_tally(file, read, tally);
+        for (; sink != nullptr && piece < read.size(); ++piece) hand_on(std::exchange(read[piece], {}), *sink, true);
+        file.pieces.resize(pieces);
+      });
+  if (tally.balance != 0) {
+    if (tally.lists < header.vertices) {
+      file.refuse(tally.lists - 1, "the file ends after " + std::to_string(tally.lists) + " of its " +
+                                       std::to_string(header.vertices) + " vertices");
     }
-    refuse_asymmetry(file, finish_graph(ids, std::move(batches), false, {}));
+    if (sink == nullptr) refuse_asymmetry(file, finish_graph({1, header.vertices}, std::move(batches), false, {}));
     throw InputError(source.name(), "an edge is listed more often from one end than from the other");
   }
   // Writers differ over whether a loop counts as an edge or as half of one, and some count arcs.
-  if (header.edges != (arcs + loops) / 2 && header.edges != arcs / 2 && header.edges != arcs) {
-    file.refuse(-1, "this line promises " + std::to_string(header.edges) + " edges, but the file has " +
-                        std::to_string((arcs + loops) / 2));
+  const std::int64_t edges = (tally.arcs + tally.loops) / 2;
+  if (header.edges != edges && header.edges != tally.arcs / 2 && header.edges != tally.arcs) {
+    file.refuse(
+        -1, "this line promises " + std::to_string(header.edges) + " edges, but the file has " + std::to_string(edges));
   }
+  return batches;
+}
+
+}  // namespace
+
+StreamedGraph stream_metis(TextSource& source, const ReadOptions& options, const EntrySink& sink) {
+  MetisFile file{source.name(), read_metis_header(source, options, &sink), {}};
+  read_lists(source, file, options, &sink);
+  return {file.header.vertices, true};
+}
+
+HostGraph read_metis(TextSource& source, const ReadOptions& options) {
+  MetisFile file{source.name(), read_metis_header(source, options, nullptr), {}};
+  EdgeBatches batches = read_lists(source, file, options, nullptr);
   HostThreads().run("heddle::read::halve", static_cast<int>(batches.size()), [&](int index) {
     const EdgeBatch batch = std::move(batches[index]);
     EdgeCollector edges(options.weights, batch.ends.size());
@@ -165,7 +191,7 @@ HostGraph read_metis(TextSource& source, const ReadOptions& options) {
     }
     batches[index] = edges.finish();
   });
-  return finish_graph(ids, std::move(batches), true, options);
+  return finish_graph({1, file.header.vertices}, std::move(batches), true, options);
 }
 
 }  // namespace heddle::detail

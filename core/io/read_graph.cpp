@@ -62,17 +62,41 @@ GraphFormat detect_format(InputFile& file) {
   return lettered && is_among(extension, ".gr .col .clq .max .dimacs") ? GraphFormat::dimacs : GraphFormat::edges;
 }
 
+GraphFormat format_of(InputFile& file, const ReadOptions& options) {
+  const GraphFormat format = options.format == GraphFormat::automatic ? detect_format(file) : options.format;
+  if (format != GraphFormat::edges && (options.header || !options.columns.empty() || options.names)) {
+    throw InputError(file.name(), "--header, --columns and --names are for edge lists, and this is not one");
+  }
+  return format;
+}
+
 }  // namespace
+
+StreamedGraph stream_graph(const std::string& path, const ReadOptions& options, const EntrySink& sink) {
+  auto file = std::make_unique<InputFile>(path, "graph", is_graph_member);
+  const GraphFormat format = format_of(*file, options);
+  if (format == GraphFormat::pgm)
+    throw InputError(file->name(), "an image is read whole, so it cannot be spread over ranks");
+  TextSource source(std::move(file));
+  ReadOptions unweighted = options;
+  unweighted.weights = false;
+  try {
+    if (format == GraphFormat::matrix_market) return stream_matrix_market_graph(source, sink);
+    if (format == GraphFormat::metis) return stream_metis(source, unweighted, sink);
+    if (format == GraphFormat::dimacs) return stream_dimacs(source, unweighted, sink);
+    return stream_edge_list(source, unweighted, sink);
+  } catch (const OperandError& error) {
+    throw InputError(source.name(), error.what());
+  }
+}
+
 }  // namespace detail
 
 HostGraph read_graph(const std::string& path, const ReadOptions& options) {
   using namespace detail;
   const ScopedRegion region("heddle::read_graph");
   auto file = std::make_unique<InputFile>(path, "graph", is_graph_member);
-  const GraphFormat format = options.format == GraphFormat::automatic ? detect_format(*file) : options.format;
-  if (format != GraphFormat::edges && (options.header || !options.columns.empty() || options.names)) {
-    throw InputError(file->name(), "--header, --columns and --names are for edge lists, and this is not one");
-  }
+  const GraphFormat format = format_of(*file, options);
   if (format == GraphFormat::pgm) return read_pgm(*file, options);
   TextSource source(std::move(file));
   try {

@@ -19,6 +19,6 @@ int trace_command(const Arguments& arguments, Workers& workers);
 void refuse_pipes(const std::vector<std::string>& files);
 
 /// A run for each of the request's variants, on its backend.
-std::vector<Run> run_variants(Request request, int threads, Workers& workers);
+std::vector<Run> run_variants(Request request, int threads, Workers& workers, bool on_ranks = false);
 
 }  // namespace heddle::perf

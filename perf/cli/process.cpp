@@ -1,5 +1,6 @@
 #include "heddle/perf/cli/process.hpp"
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -14,6 +15,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "heddle/perf/distributed/handover.hpp"
+
 namespace heddle::perf {
 namespace {
 
@@ -27,7 +30,6 @@ void pass_on(int signal) {
 }
 
 [[noreturn]] void become(const std::vector<std::string>& command, const Environment& environment, int output) {
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
   dup2(output, STDOUT_FILENO);
   for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
   std::vector<char*> arguments;
@@ -40,6 +42,8 @@ void pass_on(int signal) {
 }
 
 }  // namespace
+
+bool told_to_stop() { return stop_signal != 0; }
 
 void stop_if_told() {
   if (stop_signal != 0) throw Interrupted{stop_signal};
@@ -79,7 +83,10 @@ std::string run_process(const std::vector<std::string>& command, const Environme
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + command[0]);
-  if (child == 0) become(command, environment, output);
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    become(command, environment, output);
+  }
   running_child = child;
   if (stop_signal != 0) kill(child, stop_signal);
   int status = 0;
@@ -90,6 +97,22 @@ std::string run_process(const std::vector<std::string>& command, const Environme
     return "was ended by signal " + std::to_string(WTERMSIG(status)) + " (" + strsignal(WTERMSIG(status)) + ")";
   }
   return WEXITSTATUS(status) == 0 ? "" : "exited with status " + std::to_string(WEXITSTATUS(status));
+}
+
+void hand_over(const std::vector<std::string>& command, Environment environment) {
+  stop_if_told();
+  std::fflush(nullptr);
+  std::array<int, 2> ends{};
+  const pid_t successor = pipe(ends.data()) == 0 ? fork() : -1;
+  if (successor < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + command[0]);
+  close(ends[successor == 0 ? 1 : 0]);
+  if (successor != 0) {
+    environment[successor_variable] = std::to_string(successor) + " " + std::to_string(ends[1]);
+    become(command, environment, STDOUT_FILENO);
+  }
+  for (char ignored = 0; ::read(ends[0], &ignored, 1) < 0 && errno == EINTR;) continue;
+  close(ends[0]);
+  stop_if_told();
 }
 
 }  // namespace heddle::perf

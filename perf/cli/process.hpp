@@ -17,6 +17,8 @@ struct Interrupted {
 /// From here on, a signal to stop is passed to the running child, and the command unwinds and tidies up.
 void catch_stop_signals();
 
+bool told_to_stop();
+
 /// Throws Interrupted if such a signal has come.
 void stop_if_told();
 
@@ -55,5 +57,9 @@ class ScratchFolder {
 /// Runs a program, with no shell, with `environment` added to the command's own, and with its standard output sent to
 /// `output`. Returns nothing if it succeeded, and otherwise how it ended, as in "exited with status 3".
 std::string run_process(const std::vector<std::string>& command, const Environment& environment, int output = 1);
+
+/// Makes this process the distributed worker, so that a launcher's child is the rank itself. The call returns in a
+/// forked copy, once the worker has finished or died.
+void hand_over(const std::vector<std::string>& command, Environment environment);
 
 }  // namespace heddle::perf

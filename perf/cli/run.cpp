@@ -8,6 +8,7 @@
 #include "heddle/perf/cli/commands.hpp"
 #include "heddle/perf/cli/counters.hpp"
 #include "heddle/perf/cli/outputs.hpp"
+#include "heddle/perf/cli/ranks.hpp"
 #include "heddle/perf/profile_json.hpp"
 #include "heddle/perf/report/reports.hpp"
 
@@ -33,14 +34,14 @@ bool can_count(const std::string& counters, const Run& run) {
   return run.seconds && !counters.empty() && (counters == "nsight") == (run.backend == "cuda");
 }
 
-Profile run_backends(const Arguments& arguments, Request request, Workers& workers) {
+Profile run_backends(const Arguments& arguments, Request request, Workers& workers, bool on_ranks) {
   Profile profile;
   for (const std::string& backend : arguments.backends) {
     arguments.choose_backend(request, backend);
     for (const int threads : thread_counts_for(backend, arguments.threads)) {
       Request timed = request;
       timed.counters.clear();
-      for (Run& run : run_variants(timed, threads, workers)) {
+      for (Run& run : run_variants(timed, threads, workers, on_ranks)) {
         Request counted = request;
         counted.output.clear();
         if (can_count(request.counters, run)) add_counters(run, counted, threads, workers);
@@ -57,16 +58,27 @@ Json single_document(const Profile& profile) {
   return run;
 }
 
+// What a rank other than the first does of a run, and with no action what the first does when it cannot start one.
+void join_ranks(const Arguments& arguments, const std::string& action, Workers& workers) {
+  Request request = arguments.request;
+  arguments.choose_backend(request, arguments.backends.at(0));
+  request.action = action;
+  request.output = arguments.output;  // only whether there is one
+  const Replies replies = workers.ask(distributed_part, request, arguments.one_thread_count());
+  if (replies.failure && !action.empty()) throw Error(*replies.failure);
+}
+
 }  // namespace
 
 // A variant that brings its worker down is a failed run, and a new worker takes those after it. If the worker failed
 // before any variant, they all have.
-std::vector<Run> run_variants(Request request, int threads, Workers& workers) {
+std::vector<Run> run_variants(Request request, int threads, Workers& workers, bool on_ranks) {
   request.action = "run";
+  const std::string part = on_ranks ? distributed_part : workload_families.at(request.workload);
   std::vector<Run> runs;
   std::vector<std::string>& variants = request.variants;
   while (!variants.empty()) {
-    const Replies replies = workers.ask(workload_families.at(request.workload), request, threads);
+    const Replies replies = workers.ask(part, request, threads);
     runs.insert(runs.end(), replies.runs.begin(), replies.runs.end());
     variants.erase(variants.begin(), variants.begin() + static_cast<std::ptrdiff_t>(replies.runs.size()));
     if (variants.empty() && replies.failure) runs.back().failed = replies.failure;
@@ -92,16 +104,28 @@ void refuse_pipes(const std::vector<std::string>& files) {
 
 int run_command(const Arguments& arguments, Workers& workers) {
   Request request = arguments.request;
+  const bool on_ranks = runs_on_ranks(arguments);
+  if (on_ranks && !speaks_for_all()) {
+    join_ranks(arguments, "run", workers);
+    return 0;
+  }
   const bool mic_on_cpu = request.mic && std::any_of(arguments.backends.begin(), arguments.backends.end(), is_cpu);
   if (mic_on_cpu) require_cpu_mic();
   const bool read_again =
       mic_on_cpu || arguments.backends.size() > 1 || arguments.threads.size() > 1 || !request.counters.empty();
   if (read_again) refuse_pipes(files_read_by(arguments));
   require_counter_tool(request.counters);
-  Outputs outputs(arguments, files_read_by(arguments));
+  std::optional<Outputs> files;
+  try {
+    files.emplace(arguments, files_read_by(arguments));
+  } catch (const Error&) {
+    if (on_ranks) join_ranks(arguments, "", workers);  // the others are waiting
+    throw;
+  }
+  Outputs& outputs = *files;
   request.action = "run";
   request.output = outputs.result().path();
-  const Profile profile = run_backends(arguments, request, workers);
+  const Profile profile = run_backends(arguments, request, workers, on_ranks);
 
   const bool single = arguments.command == "run";
   const Run& first = profile.runs[0];

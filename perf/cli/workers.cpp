@@ -10,7 +10,10 @@
 
 #include "build_facts.hpp"
 #include "heddle/core/error.hpp"
+#include "heddle/core/text.hpp"
 #include "heddle/perf/cli/profile_program.hpp"
+#include "heddle/perf/cli/ranks.hpp"
+#include "heddle/perf/distributed/handover.hpp"
 
 namespace heddle::perf {
 namespace {
@@ -43,7 +46,8 @@ std::string installed(const std::string& part, const std::string& kind) {
   for (const fs::path& folder : folders) {
     if (fs::exists(folder / name)) return folder / name;
   }
-  throw Error(name + " is not installed under " + prefix.string());
+  throw Error(name + " is not installed under " + prefix.string() +
+              (part == distributed_part ? "; it is built only where MPI is found" : ""));
 }
 
 // Unbound threads move between cores, and their times with them. The user's own settings win.
@@ -56,6 +60,23 @@ Environment thread_environment(int threads) {
   }
   // More threads than cores is the user's choice.
   environment["KOKKOS_DISABLE_WARNINGS"] = "1";
+  return environment;
+}
+
+// OpenMP would spread each rank's threads over all the processors that the ranks share, and so onto each other's. Where
+// that is all that the user asks for, the worker does it instead, within the rank's share.
+Environment rank_environment(int threads) {
+  const std::string binding = detail::lower_case(variable("OMP_PROC_BIND"));
+  const std::string places = detail::lower_case(variable("OMP_PLACES"));
+  if ((binding.empty() || binding == "true" || binding == "spread") &&
+      (places.empty() || places == "threads" || places == "cores")) {
+    unsetenv("OMP_PROC_BIND");
+    unsetenv("OMP_PLACES");
+  }
+  Environment environment = thread_environment(threads);
+  environment.erase("OMP_PROC_BIND");
+  environment.erase("OMP_PLACES");
+  environment[launched_variable] = std::to_string(find_launch().value_or(Launch{}).size);
   return environment;
 }
 
@@ -106,7 +127,8 @@ Replies Workers::ask(const std::string& part, const Request& request, int thread
   const MemoryFile question;
   const MemoryFile answers;
   write_request(question.descriptor(), request);
-  Environment environment = thread_environment(threads);
+  const bool on_ranks = part == distributed_part;
+  Environment environment = on_ranks ? rank_environment(threads) : thread_environment(threads);
   // Heddle asks for huge pages for its arrays; this gives them to the arrays that peers make too.
   if (request.action == "bench") environment["GLIBC_TUNABLES"] = prepended("glibc.malloc.hugetlb=1", "GLIBC_TUNABLES");
   std::optional<ScratchFolder> counts;
@@ -123,7 +145,8 @@ Replies Workers::ask(const std::string& part, const Request& request, int thread
   }
   std::vector<std::string> command = wrapper;
   command.insert(command.end(), {worker, std::to_string(question.descriptor()), std::to_string(answers.descriptor())});
-  const std::string ending = run_process(command, environment);
+  if (on_ranks) hand_over(command, environment);
+  const std::string ending = on_ranks ? "" : run_process(command, environment);
   Replies replies = read_replies(answers.descriptor());
   if (replies.input_error) throw InputError(*replies.input_error);
   if (!replies.failure && !ending.empty()) replies.failure = "the worker " + ending;
@@ -133,8 +156,9 @@ Replies Workers::ask(const std::string& part, const Request& request, int thread
 std::vector<WorkloadInfo> Workers::describe(const std::string& family) {
   Request request;
   request.action = "describe";
-  const Replies replies = ask(family, request, 1);
+  Replies replies = ask(family, request, 1);
   if (replies.failure) throw Error(*replies.failure);
+  for (WorkloadInfo& workload : replies.workloads) add_rank_options(workload);
   return replies.workloads;
 }
 

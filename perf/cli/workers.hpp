@@ -16,7 +16,8 @@ class Workers {
  public:
   /// Runs the worker `part` for the request's backend, with `threads` threads unless that is 0, and under the
   /// command `wrapper`, if there is one. Throws InputError for
-  /// bad input; any other trouble is the replies' `failure`.
+  /// bad input; any other trouble is the replies' `failure`. The distributed worker takes this process's place, as
+  /// hand_over says.
   Replies ask(const std::string& part, const Request& request, int threads = 0,
               const std::vector<std::string>& wrapper = {});
 

@@ -96,4 +96,11 @@ inline void judge_cg(Run& run, const CgResult& result, const CgOptions& options,
   run.verified = run.mismatch.empty();
 }
 
+inline void count_cg_work(Run& run, const CgResult& result, const HostMatrix& matrix, std::size_t bytes_per_iteration) {
+  constexpr double flops_per_row = 19;  // 7 to update and 12 to sum
+  const auto steps = static_cast<double>(result.iterations + 1);
+  run.flops = steps * (2.0 * matrix.entries() + flops_per_row * matrix.rows());
+  run.bytes = steps * static_cast<double>(bytes_per_iteration);
+}
+
 }  // namespace heddle::perf

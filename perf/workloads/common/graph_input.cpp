@@ -11,23 +11,6 @@
 namespace heddle::perf {
 namespace {
 
-ReadOptions reading_of(const Request& request, ReadOptions options) {
-  const std::map<std::string, GraphFormat> formats{{"edges", GraphFormat::edges},
-                                                   {"mtx", GraphFormat::matrix_market},
-                                                   {"metis", GraphFormat::metis},
-                                                   {"dimacs", GraphFormat::dimacs},
-                                                   {"pgm", GraphFormat::pgm}};
-  if (request.has("--format")) options.format = formats.at(request.option("--format"));
-  if (request.has("--undirected")) options.undirected = true;
-  if (request.has("--names")) options.names = true;
-  if (request.has("--header")) options.header = request.option("--header") == "yes";
-  if (request.has("--contrast"))
-    options.contrast = static_cast<int>(std::min(std::stod(request.option("--contrast")), 65535.0));
-  std::istringstream columns(request.has("--columns") ? request.option("--columns") + "," : "");
-  for (std::string column; std::getline(columns >> std::ws, column, ',');) options.columns.push_back(column);
-  return options;
-}
-
 // So that a verifier sees the weights that the backend does.
 HostArray<const double> rounded_to_f32(const std::string& input, const HostArray<const double>& weights) {
   const auto rounded = detail::allocate<double>("heddle::graph::weights", weights.size());
@@ -54,7 +37,30 @@ std::string counted(std::int64_t count, const std::string& one, const std::strin
   return std::to_string(count) + " " + (count == 1 ? one : many);
 }
 
+std::string describe_edges(std::int64_t edges, bool undirected, bool weighted, const std::string& remarks) {
+  const std::string kind = undirected ? "undirected edge" : "directed edge";
+  return ", " + counted(edges, kind, kind + "s") + (weighted ? ", weighted" : "") +
+         (remarks.empty() ? "" : " (" + remarks + ")");
+}
+
 }  // namespace
+
+ReadOptions reading_of(const Request& request, ReadOptions options) {
+  const std::map<std::string, GraphFormat> formats{{"edges", GraphFormat::edges},
+                                                   {"mtx", GraphFormat::matrix_market},
+                                                   {"metis", GraphFormat::metis},
+                                                   {"dimacs", GraphFormat::dimacs},
+                                                   {"pgm", GraphFormat::pgm}};
+  if (request.has("--format")) options.format = formats.at(request.option("--format"));
+  if (request.has("--undirected")) options.undirected = true;
+  if (request.has("--names")) options.names = true;
+  if (request.has("--header")) options.header = request.option("--header") == "yes";
+  if (request.has("--contrast"))
+    options.contrast = static_cast<int>(std::min(std::stod(request.option("--contrast")), 65535.0));
+  std::istringstream columns(request.has("--columns") ? request.option("--columns") + "," : "");
+  for (std::string column; std::getline(columns >> std::ws, column, ',');) options.columns.push_back(column);
+  return options;
+}
 
 std::vector<OptionInfo> graph_input_options(const ReadOptions& needs) {
   std::vector<OptionInfo> options{
@@ -78,12 +84,14 @@ HostGraph load_graph(const Request& request, const std::string& input, const Rea
 }
 
 std::string describe_graph(const HostGraph& graph) {
-  const std::string kind = graph.graph.is_undirected() ? "undirected edge" : "directed edge";
   const std::string size =
       graph.image ? std::to_string(graph.image->width) + " x " + std::to_string(graph.image->height) + " pixels"
                   : counted(graph.vertices(), "vertex", "vertices");
-  return size + ", " + counted(graph.edges(), kind, kind + "s") + (graph.weights.size() != 0 ? ", weighted" : "") +
-         (graph.remarks.empty() ? "" : " (" + graph.remarks + ")");
+  return size + describe_edges(graph.edges(), graph.graph.is_undirected(), graph.weights.size() != 0, graph.remarks);
+}
+
+std::string describe_graph(std::int64_t vertices, std::int64_t edges, bool undirected, const std::string& remarks) {
+  return counted(vertices, "vertex", "vertices") + describe_edges(edges, undirected, false, remarks);
 }
 
 std::int32_t find_vertex(const HostGraph& graph, const std::string& flag, const std::string& id) {

@@ -47,10 +47,7 @@ class CgTrial final : public Trial {
     judge_cg(run, result_, options_, system_.residual());
     if (!result_.converged()) run.mismatch += asymmetry_of(matrix);
     run.explanation = plan_.explanation();
-    constexpr double flops_per_row = 19;  // 7 to update and 12 to sum
-    const auto steps = static_cast<double>(result_.iterations + 1);
-    run.flops = steps * (2.0 * matrix.entries() + flops_per_row * matrix.rows());
-    run.bytes = steps * static_cast<double>(plan_.bytes_moved());
+    count_cg_work(run, result_, matrix, plan_.bytes_moved());
   }
 
   void write(const std::string& path) const override {

@@ -7,6 +7,8 @@
 #include <queue>
 #include <sstream>
 
+#include "heddle/perf/workloads/pagerank_rules.hpp"
+
 namespace heddle::perf {
 namespace {
 
@@ -177,26 +179,12 @@ Mismatch check_ranks(const HostGraph& graph, const Answer& ranks, const PageRank
   Answer expected = options.iterations ? Answer(ranks.size(), 1.0 / graph.vertices()) : ranks;
   for (int step = 0; step < options.iterations.value_or(1); ++step)
     expected = power_step(graph, expected, options.damping);
-  // A sum's rounding errors may add up in f64, but in f32 no more than if they were random.
   Answer terms(ranks.size());
   for (std::int64_t arc = 0; arc < graph.graph.arcs(); ++arc) ++terms[graph.head(arc)];
-  double apart = 0;
-  double rounding = 1e-12;  // in the sum over the sinks, which is in f64
-  for (std::size_t vertex = 0; vertex < ranks.size(); ++vertex) {
-    apart += std::abs(ranks[vertex] - expected[vertex]);
-    const double share = std::min(1.0, std::abs(expected[vertex]));
-    rounding +=
-        share * (epsilon * (32 + std::sqrt(terms[vertex])) + std::numeric_limits<double>::epsilon() * terms[vertex]);
-  }
-  const double allowed = options.iterations
-                             ? rounding * std::min<double>(*options.iterations + 1, 1 / (1 - options.damping))
-                             : rounding + options.tolerance;
-  const long double sum = std::accumulate(ranks.begin(), ranks.end(), 0.0L);
-  if (!ranks.empty() && !(std::abs(sum - 1) <= rounding / (1 - options.damping)))
-    return words("the ranks sum to ", sum);
-  if (apart <= allowed) return {};
-  return words(options.iterations ? "the ranks are off by " : "one more step would change the ranks by ", apart,
-               " in all, where ", allowed, " is allowed");
+  RankErrors errors;
+  for (std::size_t vertex = 0; vertex < ranks.size(); ++vertex)
+    errors.add(ranks[vertex], expected[vertex], terms[vertex], epsilon);
+  return ranks.empty() ? Mismatch() : errors.mismatch(options);
 }
 
 Mismatch check_forest(const HostGraph& graph, const Answer& from, const Answer& to, double weight,

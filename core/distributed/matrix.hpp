@@ -1,0 +1,25 @@
+// One rank's rows of a sparse matrix that is spread over the ranks of a communicator.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "heddle/backends/memory.hpp"
+
+namespace heddle {
+
+/// Compressed rows, as in CsrMatrix, whose columns have global 64-bit numbers. The rank holds y for these rows, and x
+/// for a run of columns. A rank may have no rows or no columns; with no rows, it may leave all three views empty.
+template <class MemorySpace, class Scalar, class Offset = std::int32_t>
+struct DistributedMatrix {
+  Array<const Offset, MemorySpace> row_offsets;
+  Array<const std::int64_t, MemorySpace> column_indices;
+  Array<const Scalar, MemorySpace> values;
+  /// The length of this rank's part of x; by default, its number of rows.
+  std::optional<std::int32_t> own_columns{};
+  /// The column of that part's first element; by default, the sum of own_columns over the ranks below. Runs may come in
+  /// any order and leave gaps, but must not overlap.
+  std::optional<std::int64_t> first_column{};
+};
+
+}  // namespace heddle

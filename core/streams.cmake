@@ -1,0 +1,3 @@
+if(HEDDLE_BUILD_READERS)
+  target_sources(heddle_readers PRIVATE io/matrix_market_stream.cpp)
+endif()

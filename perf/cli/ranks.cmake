@@ -1,0 +1,1 @@
+target_sources(heddle_program PRIVATE cli/ranks.cpp)

@@ -1,0 +1,111 @@
+// The cg workload over ranks.
+#include "heddle/algorithms/sparse/distributed/cg.hpp"
+
+#include "heddle/perf/collect/platform.hpp"
+#include "heddle/perf/distributed/rank_workload.hpp"
+#include "heddle/perf/distributed/reference.hpp"
+#include "heddle/perf/workloads/cg_rules.hpp"
+
+namespace heddle::perf {
+namespace {
+
+struct SpreadSystem {
+  detail::SpreadMatrix matrix;
+  HostArray<const double> b;
+};
+
+template <class Space, class Scalar>
+class CgOnRanks final : public RankTrial {
+ public:
+  CgOnRanks(std::shared_ptr<const SpreadSystem> system, const Request& request)
+      : system_(std::move(system)),
+        options_(cg_options(request)),
+        plan_(space_, ranks().handle(),
+              detail::HostRows<Scalar>{local().row_offsets, local().column_indices,
+                                       detail::converted<Scalar>(local().values)},
+              cg_setup(request, request.variants.at(0)), {request.has("--gpu-aware")}),
+        b_(detail::to_device(space_, detail::converted<Scalar>(system_->b))),
+        x_(detail::allocate<Scalar, Space>("heddle::x", b_.size())) {}
+
+  void run(int times) override {
+    for (int time = 0; time < times; ++time) {
+      Kokkos::deep_copy(space_, x_, Scalar(0));
+      result_ = plan_.solve(space_, b_, x_, options_);
+    }
+  }
+
+  void assess(Run& run) const override {
+    const Reference reference(system_->matrix);
+    const std::vector<double> wide = reference.extended(answer().data());
+    const std::vector<Scalar> x(wide.begin(), wide.end());
+    const ResidualSquares own = residual_squares(reference.matrix(), system_->b.data(), x.data());
+    judge_cg(run, result_, options_,
+             {sum_over(ranks(), own.residual), sum_over(ranks(), own.rhs), sum_over(ranks(), own.rounding)});
+    run.explanation = plan_.explanation();
+    count_cg_work(run, result_, reference.matrix(), plan_.bytes_moved());
+  }
+
+  void write(const std::string& path) const override {
+    write_spread_vector(path, system_->matrix.rows, answer().data(), 1);
+  }
+
+  HaloShape halo() const override { return plan_.halo(); }
+  Traffic traffic() const override { return plan_.traffic(); }
+
+ private:
+  const Communicator& ranks() const { return system_->matrix.rows.ranks(); }
+  const detail::LocalRows& local() const { return system_->matrix.local; }
+
+  HostArray<const double> answer() const {
+    detail::fence(space_, "heddle::wait");
+    return detail::converted<double>(detail::to_host(space_, x_));
+  }
+
+  Space space_;
+  std::shared_ptr<const SpreadSystem> system_;
+  CgOptions options_;
+  DistributedCgPlan<Space, Scalar> plan_;
+  Array<const Scalar, Space> b_;
+  Array<Scalar, Space> x_;
+  CgResult result_;
+};
+
+HostArray<const double> rhs_of(const Request& request, const detail::SpreadMatrix& matrix) {
+  if (request.has("--rhs")) return detail::load_spread_vector(request.option("--rhs"), matrix.rows, 1);
+  const detail::LocalRows& local = matrix.local;
+  const auto sums = detail::allocate<double>("heddle::b", matrix.rows.count());
+  for (std::size_t row = 0; row < sums.size(); ++row) {
+    sums[row] = std::accumulate(local.values.data() + local.row_offsets[row],
+                                local.values.data() + local.row_offsets[row + 1], 0.0);
+  }
+  return sums;
+}
+
+std::unique_ptr<RankTrial> plan_solver(const Request& request, const std::shared_ptr<const SpreadSystem>& system) {
+  std::unique_ptr<RankTrial> trial;
+  with_space(request, [&](const auto& space) {
+    with_scalar(request, [&](auto scalar) {
+      trial = std::make_unique<CgOnRanks<std::decay_t<decltype(space)>, decltype(scalar)>>(system, request);
+    });
+  });
+  return trial;
+}
+
+}  // namespace
+
+RankProblem load_cg_on_ranks(const Request& request, const Communicator& ranks) {
+  cg_options(request);  // a bad option is refused before a large matrix is read
+  const detail::SpreadInput input =
+      spread_input(request, ranks, {"--rhs", "--tolerance", "--preconditioner", "--max-iterations"});
+  const detail::SpreadMatrix matrix = load_spread_matrix(ranks, input);
+  RankProblem problem = matrix_problem(matrix);
+  if (matrix.parts != 1 || matrix.rows.size() != matrix.columns.size())
+    throw InputError(input.name, "conjugate gradients need a real square matrix, but this is " + problem.description);
+  const auto system = std::make_shared<const SpreadSystem>(SpreadSystem{matrix, rhs_of(request, matrix)});
+  require_precision(request, ranks, matrix.local.values);
+  require_precision(request, ranks, system->b);
+  problem.plan = [&request, system] { return plan_solver(request, system); };
+  return problem;
+}
+
+}  // namespace heddle::perf

@@ -1,0 +1,126 @@
+#include <sstream>
+
+#include "heddle/tests/perf/command.hpp"
+
+namespace heddle::test {
+namespace {
+
+// One rank would run as an ordinary process without HEDDLE_MPI.
+Outcome on_ranks(const Scratch& scratch, int ranks, const std::string& arguments) {
+  return heddle(scratch, arguments, "HEDDLE_MPI=1 " HEDDLE_MPIEXEC " " + std::to_string(ranks));
+}
+
+int occurrences(const std::string& text, const std::string& part) {
+  int count = 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+// Word by word, numbers to within the tolerance.
+bool alike(const std::string& first, const std::string& second, double tolerance) {
+  std::istringstream firsts(first);
+  std::istringstream seconds(second);
+  for (std::string a, b; firsts >> a;) {
+    char* end = nullptr;
+    const double number = std::strtod(a.c_str(), &end);
+    if (!(seconds >> b) || (a != b && (*end != 0 || !(std::abs(number - std::stod(b)) <= tolerance)))) return false;
+  }
+  return !first.empty() && occurrences(first, "\n") == occurrences(second, "\n");
+}
+
+perf::Json against_one_process(const Scratch& scratch, int ranks, const std::string& run, const std::string& more = "") {
+  INFO(ranks << " ranks: " << run << more);
+  const std::string common = "run " + run + " --repeat 1 --json";
+  const Outcome alone = heddle(scratch, common + " --output alone.txt");
+  const Outcome spread = on_ranks(scratch, ranks, common + " --output spread.txt" + more);
+  INFO(spread.err);
+  REQUIRE(alone.status == 0);
+  REQUIRE(spread.status == 0);
+  perf::Json json = spread.json();
+  CHECK(json["verified"] == true);
+  CHECK(json["problem"] == alone.json()["problem"]);
+  CHECK(json["ranks"]["count"] == ranks);
+  CHECK(json["result"].size() == alone.json()["result"].size());
+  CHECK(alike(contents_of(scratch.path("alone.txt")), contents_of(scratch.path("spread.txt")), 1e-7));
+  return json;
+}
+
+std::string lines_of(int count, int modulus) {
+  std::string text;
+  for (int line = 0; line < count; ++line) text += std::to_string(line % modulus) + "\n";
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("each workload gives one process's answer on 1, 2, 3 and 5 ranks", "[answers]") {
+  const Scratch scratch;
+  scratch.write("b.txt", lines_of(125, 11));
+  scratch.write("parts.txt", lines_of(125, 2));
+  scratch.write("names.csv", "from,to\nann,bo\nbo,cy\ncy,ann\ncy,di\nann,bo\n");
+  scratch.write("z.mtx", "%%MatrixMarket matrix coordinate complex hermitian\n3 3 3\n1 1 2 0\n3 1 1 -4\n3 2 .5 7\n");
+  against_one_process(scratch, 1, "cg stencil7:5");
+  against_one_process(scratch, 2, "pagerank road:12 --tolerance 1e-10");
+  against_one_process(scratch, 2, "spmv z.mtx --transpose");
+  against_one_process(scratch, 3, "spmv stencil27:5 --x b.txt", " --partition parts.txt");
+  against_one_process(scratch, 5, "pagerank names.csv --iterations 9");
+
+  const perf::Json run = against_one_process(scratch, 3, "cg stencil7:5 --rhs b.txt", " --partition parts.txt");
+  const perf::Json& each = run["ranks"]["each"];
+  CHECK(each[0]["rows"] == 63);
+  CHECK(each[2]["rows"] == 0);
+  CHECK(each[2]["messages"] == 0);
+  CHECK(each[0]["bytes_sent"] == each[1]["bytes_received"]);
+  CHECK(each[0]["bytes_sent"] == 63 * 8 * each[0]["messages"].get<int>());
+  CHECK(each[0]["messages"] > run["result"]["iterations"]);
+  CHECK(run["ranks"]["imbalance"]["entries"] > 1.49);
+}
+
+TEST_CASE("the ranks' profile is printed, saved and shown again", "[profile]") {
+  const Scratch scratch;
+  const Outcome run = on_ranks(scratch, 2, "run spmv stencil5:20 --save p.json --csv p.csv --timeline t.json");
+  REQUIRE(run.status == 0);
+  CHECK(occurrences(run.out, "result: ") == 1);
+  CHECK(widest_line(run.out) <= 100);
+  CHECK(occurrences(heddle(scratch, "report p.json").out, "160 B") == 2);
+  CHECK(occurrences(contents_of(scratch.path("p.csv")), "bytes_sent,160,B,counted") == 2);
+  CHECK(occurrences(contents_of(scratch.path("t.json")), "Rank 1") == 1);
+  const perf::Json saved = perf::Json::parse(contents_of(scratch.path("p.json")))["runs"][0];
+  CHECK(saved["flops"] == 2 * (5 * 400 - 4 * 20));
+  CHECK(occurrences(saved["ranks"]["parts"].dump(), "heddle::distributed::wait_for_halo") == 1);
+}
+
+TEST_CASE("an error ends every rank, with one message and one process's status", "[errors]") {
+  const Scratch scratch;
+  scratch.write("bad.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n2 3 1\n");
+  scratch.write("big.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n2 2 1e300\n");
+  scratch.write("y.txt", "kept");
+  for (const auto& [arguments, status, message] : std::vector<std::tuple<std::string, int, std::string>>{
+           {"run spmv bad.mtx --output y.txt", 2, "bad.mtx:4: the column 3 is outside 1 to 2"},
+           {"run spmv big.mtx --precision f32", 2, "too large for f32"},
+           {"run spmv stencil5:9 --output no/such/folder", 2, "cannot be written"},
+           {"run cg stencil5:9 --max-iterations 2 --output y.txt", 1, "openmp auto is wrong"},
+           {"run spmv stencil5:9 --no-such-option", 2, "--no-such-option"},
+           {"run bfs road:5", 2, "'run bfs' runs in one process"}}) {
+    INFO(arguments);
+    const Outcome outcome = on_ranks(scratch, 3, arguments);
+    CHECK(outcome.status == status);
+    CHECK(occurrences(outcome.err, message) == 1);
+    CHECK(occurrences(outcome.err, "heddle: ") == 1);
+  }
+  CHECK(contents_of(scratch.path("y.txt")) == "kept");
+  CHECK(scratch.shell("ls -A | grep -q '^.heddle'") == 1);
+}
+
+TEST_CASE("the launcher is known by its variables", "[errors]") {
+  const Scratch scratch;
+  for (const char* launch : {"PMI_RANK=0 PMI_SIZE=4", "SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=4"})
+    CHECK(occurrences(heddle(scratch, "compare spmv stencil5:4", launch).err, "4 ranks were started") == 1);
+  const Outcome other = heddle(scratch, "list", "PMI_RANK=3 PMI_SIZE=4");
+  CHECK((other.status == 0 && other.out.empty() && other.err.empty()));
+  for (const char* alone : {"SLURM_PROCID=0 SLURM_NTASKS=4", "PMI_RANK=1 PMI_SIZE=4 HEDDLE_MPI=0"})
+    CHECK_FALSE(heddle(scratch, "run spmv stencil5:4 --repeat 1 --json", alone).json().contains("ranks"));
+  CHECK(heddle(scratch, "run spmv stencil5:4 --partition p").status == 2);
+}
+
+}  // namespace heddle::test
