@@ -9,7 +9,9 @@ from sandbox import Sandbox, write
 class CondaPeers(Sandbox):
     def setUp(self) -> None:
         super().setUp()
-        write(self.checkout / "perf/peers/gnn/packages.txt", "conda-forge::pytorch-cpu\nconda-forge::pytorch_geometric\n")
+        write(
+            self.checkout / "perf/peers/gnn/packages.txt", "conda-forge::pytorch-cpu\nconda-forge::pytorch_geometric\n"
+        )
         write(self.root / "conda-nvcc")
 
     def test_they_are_installed_once_and_keep_their_runtimes(self) -> None:
