@@ -5,5 +5,5 @@ target_link_libraries(heddle_tiling PUBLIC heddle_core)
 heddle_compile_together(heddle_tiling)
 
 heddle_add_library(wavefront wavefront/examples/examples.cpp)
-target_link_libraries(heddle_wavefront PUBLIC heddle_tiling $<TARGET_NAME_IF_EXISTS:heddle_sequences>)
+target_link_libraries(heddle_wavefront PUBLIC heddle_tiling heddle_sequences)
 target_link_libraries(heddle_all_kernels INTERFACE heddle_wavefront)

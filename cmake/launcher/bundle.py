@@ -7,6 +7,7 @@ package files, and the bundle's `install` script has micromamba set them up wher
 from __future__ import annotations
 
 import json
+import platform
 import shutil
 import tarfile
 import tempfile
@@ -22,7 +23,9 @@ from .settings import CHECKOUT, Settings
 
 ROOT = "heddle-offline"
 GXX_12 = "gxx=12"
-BASE = ("micromamba", "python=3.11", "binutils", "sysroot_linux-64=2.28")
+GLIBC = "2.28"
+PROCESSOR = "64" if platform.machine() == "x86_64" else platform.machine()  # as conda-forge spells it
+BASE = ("micromamba", "python=3.11", "binutils", f"sysroot_linux-{PROCESSOR}={GLIBC}")
 
 
 def make(settings: Settings, file: Path, gpus: Sequence[Gpu], more: Sequence[str]) -> None:
@@ -68,7 +71,7 @@ def _package_files(packages: Sequence[str], stage: Path, log: Log) -> dict[str, 
     say("downloading the compiler, the tools and the libraries from conda-forge")
     prefix, downloads = stage / "prefix", stage / "downloads"
     prefix.mkdir()
-    conda.create(prefix, packages, downloads, log)
+    conda.create(prefix, packages, downloads, log, glibc=GLIBC)
     names = sorted(json.loads(record.read_text())["fn"] for record in prefix.glob("conda-meta/*.json"))
     found = {path.name: path for pattern in ("*.conda", "*.tar.bz2") for path in downloads.rglob(pattern)}
     if not found.keys() >= set(names):

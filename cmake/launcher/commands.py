@@ -13,7 +13,7 @@ from .cards import GPUS, Card, Gpu, find_card, nearest_gpu
 from .locate import gpu_at_hand
 from .messages import LauncherError, UsageError, say
 from .process import supervised
-from .settings import BENCH_OPTION, TESTS_OPTION, Settings
+from .settings import BENCH_OPTION, CPU_ARCH, TESTS_OPTION, Settings
 
 SETTINGS_HELP = """\
 environment:
@@ -95,6 +95,8 @@ def package_command(settings: Settings, arguments: list[str]) -> int:
     parser = _parser("package", "Build the library, the command and its workers, and pack them with CPack.")
     parser.add_argument("--gpu", choices=sorted(GPUS), help="add the workers for this card, which simt runs too")
     chosen = parser.parse_args(arguments)
+    if not settings.variable(CPU_ARCH):
+        say(f"the archive will need a processor like this one. For others, set {CPU_ARCH}, say to x86-64-v3.")
     host = build(settings, "host", "all", {})
     workers = ["-D", f"HEDDLE_GPU_BUILD={build(settings, chosen.gpu, 'all', {})}"] if chosen.gpu else []
     return 0 if _succeeds(["cpack", *workers], host) else 1

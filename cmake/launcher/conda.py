@@ -25,8 +25,13 @@ def obstacle(settings: Settings) -> str | None:
     return None if _client() else "none of micromamba, mamba and conda is on PATH to fetch it from conda-forge"
 
 
-def create(prefix: Path, packages: Sequence[str], scratch: Path, log: Log, *, keep_runtimes: bool = False) -> None:
-    """Fills the empty folder `prefix`. The downloads go to `scratch`, not to the user's package cache."""
+def create(
+    prefix: Path, packages: Sequence[str], scratch: Path, log: Log, *, keep_runtimes: bool = False, glibc: str = ""
+) -> None:
+    """Fills the empty folder `prefix`, for a machine with this `glibc` if one is named.
+
+    The downloads go to `scratch`, not to the user's package cache.
+    """
     client = _client()
     if not client:
         raise LauncherError("none of micromamba, mamba and conda is on PATH")
@@ -34,7 +39,7 @@ def create(prefix: Path, packages: Sequence[str], scratch: Path, log: Log, *, ke
     log.run(
         f"installing {packages[0]} from conda-forge",
         [client, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", *packages],
-        env={"CONDA_PKGS_DIRS": str(scratch)},
+        env={"CONDA_PKGS_DIRS": str(scratch), **({"CONDA_OVERRIDE_GLIBC": glibc} if glibc else {})},
     )
     if keep_runtimes:
         return

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import shutil
 from pathlib import Path
 
 from . import dependencies, processor, record
@@ -22,9 +23,10 @@ def configure(settings: Settings, preset: str, options: dict[str, str], log: Log
     previous = record.load(folder)
     options = {**(previous.options if previous else {}), **_switched_on(settings, cmake_cache), **options}
     tests, bench = TESTS_OPTION in options, BENCH_OPTION in options
-    found = dependencies.obtain(
-        settings, GPUS.get(preset), tests=tests, bench=bench, mpi=tests or MPI_OPTION in options
-    )
+    if settings.refuses_mpi():
+        options.pop(MPI_OPTION, None)
+    mpi = MPI_OPTION in options or (tests and not settings.refuses_mpi())
+    found = dependencies.obtain(settings, GPUS.get(preset), tests=tests, bench=bench, mpi=mpi)
 
     arguments = ["--preset", preset, "-S", str(CHECKOUT), "-B", str(folder), *settings.cmake_args]
     arguments += _define(found.definitions)
@@ -32,6 +34,7 @@ def configure(settings: Settings, preset: str, options: dict[str, str], log: Log
     setup = [
         *arguments,
         *(f"{name}={os.environ.get(name, '')}" for name in ("CXXFLAGS", "LDFLAGS", "CMAKE_PREFIX_PATH")),
+        shutil.which("mpicxx") or "",
     ]
     setup += [*found.absent, hashlib.sha256((CHECKOUT / "CMakePresets.json").read_bytes()).hexdigest()]
 

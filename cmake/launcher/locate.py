@@ -34,7 +34,11 @@ def locate(settings: Settings, arguments: list[str]) -> Path:
         preset, suffix = "host", "host"
     else:
         preset, suffix = (gpu_for_this_machine() if backend == "cuda" else gpu_for_emulator(settings)).preset, "cuda"
-    needs = {BENCH_OPTION: part.endswith("-bench"), MPI_OPTION: part.startswith("distributed")}
+    # A build that has found MPI by itself is not configured again, which would happen inside a job.
+    lacks_mpi = part == "distributed" and not record.has_target(settings.build_dir / preset, f"heddle-{part}")
+    if part == "distributed" and settings.refuses_mpi():
+        raise UsageError(f"several ranks need MPI, and HEDDLE_CMAKE_ARGS turns {MPI_OPTION} off")
+    needs = {BENCH_OPTION: part.endswith("-bench"), MPI_OPTION: lacks_mpi}
     folder = build(settings, preset, f"heddle-{part}", {option: "ON" for option, needed in needs.items() if needed})
     return folder / "libexec" / "heddle" / f"heddle-{part}-{suffix}"
 

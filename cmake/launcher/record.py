@@ -55,7 +55,7 @@ def circumstances(settings: Settings, preset: str) -> dict[str, object]:
     """All that is quick to check and could change how a build is configured."""
     cuda = preset != "host"
     variables = (*VARIABLES, *KOKKOS_VARIABLES, *((GPU_ARCH, *CUDA_VARIABLES) if cuda else (CPU_ARCH,)))
-    programs = (settings.chosen_compiler() or "g++", "cmake", "ninja", *(["nvcc"] if cuda else []))
+    programs = (settings.chosen_compiler() or "g++", "cmake", "ninja", "mpicxx", *(["nvcc"] if cuda else []))
     recipes = [CHECKOUT / "CMakePresets.json", *PATCHES.glob("*/*.patch"), *Path(__file__).parent.glob("*.py")]
     return {
         "folders": [str(settings.cache), str(settings.build_dir)],
@@ -65,6 +65,10 @@ def circumstances(settings: Settings, preset: str) -> dict[str, object]:
         "programs": [shutil.which(program) for program in programs],
         "recipes": change_times(recipes),
     }
+
+
+def has_target(folder: Path, target: str) -> bool:
+    return is_generated(folder) and f"\nbuild {target}:".encode() in (folder / "build.ninja").read_bytes()
 
 
 def is_generated(folder: Path) -> bool:

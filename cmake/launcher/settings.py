@@ -43,6 +43,9 @@ class Settings(NamedTuple):
         values = [match[1] for match in map(pattern.fullmatch, self.cmake_args) if match]
         return values[-1] if values else ""
 
+    def refuses_mpi(self) -> bool:
+        return self.definition(MPI_OPTION).upper() in ("OFF", "0", "FALSE", "NO")
+
     def chosen_compiler(self) -> str:
         return self.definition("CMAKE_CXX_COMPILER") or os.environ.get("CXX", "")
 

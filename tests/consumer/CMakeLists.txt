@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(HeddleConsumer LANGUAGES CXX)
 
-find_package(Heddle 0.1 REQUIRED COMPONENTS readers)
+find_package(Heddle 0.1 REQUIRED COMPONENTS heddle readers)
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE Heddle::heddle Heddle::readers)
 

@@ -11,9 +11,11 @@ endfunction()
 
 heddle_add_consumer_test(installed_package installed "-DBUILD=${PROJECT_BINARY_DIR}" "-DEigen3_DIR=${Eigen3_DIR}"
                          "-DFORTRAN=${HEDDLE_FORTRAN}" "-DCUDA_PROGRAM=${CMAKE_CURRENT_BINARY_DIR}/backends/simt/programs/with_driver")
-foreach(way add_subdirectory FetchContent)
-  heddle_add_consumer_test(subproject.${way} subproject -DWAY=${way})
-endforeach()
+heddle_add_consumer_test(subproject.add_subdirectory subproject -DWAY=add_subdirectory)
+find_package(Git QUIET)
+if(Git_FOUND OR DEFINED ENV{CI})
+  heddle_add_consumer_test(subproject.FetchContent subproject -DWAY=FetchContent)
+endif()
 
 # The examples are compiled here too, for the sake of the compiler's warnings and the linter.
 add_library(heddle_examples OBJECT ../examples/heat/heat.cpp $<$<BOOL:${Eigen3_FOUND}>:../examples/eigen/convection.cpp>)

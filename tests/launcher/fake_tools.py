@@ -31,7 +31,7 @@ case $target in
       mkdir -p "$(cat prefix)/lib/cmake/$package"
       touch "$(cat prefix)/lib/cmake/$package/${package}Config.cmake"
     done ;;
-  heddle_program) mkdir -p bin; cp "$SANDBOX/program" bin/heddle ;;
+  heddle_program) mkdir -p bin; cp --update "$SANDBOX/program" bin/heddle ;;
   all | heddle_simt | heddle-sparse | heddle-sparse-bench | heddle-distributed) ;;
   *) echo "ninja: error: unknown target '$target'"; exit 1 ;;
 esac

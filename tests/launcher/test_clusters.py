@@ -61,7 +61,7 @@ class Bundle(Sandbox):
         write(bundle / "micromamba", f'#!/bin/bash\necho "$*" >{self.root}/asked; cat "${{@: -1}}" >>{self.root}/asked')
         subprocess.run([bundle / "install"], check=True, capture_output=True)
         self.assertRegex((self.root / "asked").read_text(), rf"--offline .*\n@EXPLICIT\n{bundle}/packages/fmt-1.conda")
-        script = '. ./activate; echo "$HEDDLE_NO_INSTALL $CMAKE_PREFIX_PATH"'
+        script = '. ./activate; . ./activate; echo "$HEDDLE_NO_INSTALL $CMAKE_PREFIX_PATH"'
         shown = subprocess.check_output(["/bin/sh", "-c", script], cwd=bundle, env={"CMAKE_PREFIX_PATH": "/site"})
         self.assertEqual(shown.decode(), f"1 /site:{bundle}/tools\n")
 
@@ -79,3 +79,24 @@ class Archive(Sandbox):
         self.tool("cpack", "")
         self.heddle("package", "--gpu", "h100")
         self.assertEqual(self.calls("cpack"), [f"cpack -D HEDDLE_GPU_BUILD={self.build}/h100"])
+
+
+class Mpi(Sandbox):
+    def test_a_build_that_found_it_is_not_configured_again_in_a_job(self) -> None:
+        self.heddle("build")
+        write(self.build / "host" / "build.ninja", "\nbuild heddle-distributed: phony\n")
+        self.assertNotIn("configuring", self.heddle("locate", "distributed", "host").stderr)
+
+    def test_loading_one_configures_again(self) -> None:
+        (self.root / "bin/mpicxx").unlink()
+        self.heddle("list")
+        self.tool("mpicxx", "")
+        self.assertIn("configuring", self.heddle("list").stderr)
+
+    def test_turning_it_off_outranks_an_earlier_run_on_ranks(self) -> None:
+        off = "-DHEDDLE_USE_MPI=OFF"
+        self.heddle("locate", "distributed", "host")
+        self.assertEqual(self.configured()["HEDDLE_USE_MPI"], "ON")
+        self.heddle("build", HEDDLE_CMAKE_ARGS=off)
+        self.assertEqual(self.configured()["HEDDLE_USE_MPI"], "OFF")
+        self.assertIn("need MPI", self.heddle("locate", "distributed", "host", status=2, HEDDLE_CMAKE_ARGS=off).stderr)

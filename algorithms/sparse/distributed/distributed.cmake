@@ -1,5 +1,5 @@
 # What needs MPI stays out of Heddle::heddle, so that only its own users link MPI.
-if(NOT HEDDLE_USE_MPI OR NOT TARGET MPI::MPI_CXX)
+if(NOT HEDDLE_USE_MPI OR NOT MPI_CXX_FOUND)
   return()
 endif()
 
