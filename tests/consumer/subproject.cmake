@@ -15,7 +15,7 @@ if(WAY STREQUAL FetchContent)
 else()
   set(arguments "-DHEDDLE_FOLDER=${work}/heddle")
 endif()
-foreach(package BLAS CLI11 Catch2 LibArchive ZLIB fmt nlohmann_json)
+foreach(package BLAS CLI11 Catch2 LibArchive PkgConfig ZLIB fmt nlohmann_json)
   list(APPEND arguments -DCMAKE_DISABLE_FIND_PACKAGE_${package}=ON)
 endforeach()
 # MPI is searched for in vain, since a search that fails still defines its targets.
