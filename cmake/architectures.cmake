@@ -18,6 +18,13 @@ elseif(HEDDLE_CPU_ARCH)
   target_compile_options(heddle_internal INTERFACE -march=${HEDDLE_CPU_ARCH})
 endif()
 
+# For what Valgrind runs as part of a user's program.
+function(heddle_compile_for_valgrind target)
+  if(HEDDLE_BUILD_KIND STREQUAL host AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    target_compile_options(${target} PRIVATE -mno-avx512f)
+  endif()
+endfunction()
+
 string(TOUPPER "${HEDDLE_GPU_ARCH}" card)
 if(card AND NOT card IN_LIST Kokkos_ARCH)
   message(FATAL_ERROR "This build is for ${card}, and the Kokkos in ${Kokkos_DIR} is for '${Kokkos_ARCH}'. Put the right "

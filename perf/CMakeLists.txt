@@ -7,10 +7,14 @@ heddle_compile_quickly(heddle_profile)
 
 include(collect/collect.cmake)
 
+if(NOT HEDDLE_WORKER_SUFFIX)
+  set(HEDDLE_WORKER_SUFFIX ${HEDDLE_BUILD_KIND})
+endif()
+
 function(heddle_add_worker part)
   add_executable(heddle-${part} ${ARGN})
   target_link_libraries(heddle-${part} PRIVATE heddle_worker)
-  set_target_properties(heddle-${part} PROPERTIES OUTPUT_NAME heddle-${part}-${HEDDLE_BUILD_KIND}
+  set_target_properties(heddle-${part} PROPERTIES OUTPUT_NAME heddle-${part}-${HEDDLE_WORKER_SUFFIX}
                         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/heddle")
   heddle_compile_together(heddle-${part})
   install(TARGETS heddle-${part} DESTINATION libexec/heddle COMPONENT workers)

@@ -7,12 +7,13 @@ import os
 import subprocess
 from pathlib import Path
 
-from . import bundle
+from . import bundle, record
 from .build import build
 from .cards import GPUS, Card, Gpu, find_card, nearest_gpu
 from .locate import gpu_at_hand
 from .messages import LauncherError, UsageError, say
 from .process import supervised
+from .requirements import VALGRIND
 from .settings import BENCH_OPTION, CPU_ARCH, TESTS_OPTION, Settings
 
 SETTINGS_HELP = """\
@@ -64,6 +65,8 @@ def test_command(settings: Settings, arguments: list[str]) -> int:
         raise LauncherError(obstacle)
 
     host = build(settings, "host", "all", {TESTS_OPTION: "ON"})
+    if not chosen.gpu_only and _valgrind_needs_its_own_build(host):
+        build(settings, "valgrind", "heddle-regular", {})  # the smallest worker
     passed = {} if chosen.gpu_only else {"host tests": _ctest(settings, host, ctest_arguments)}
     if gpu and not obstacle:
         label = f"CUDA tests ({gpu.preset} build, {'on the card' if _runs_on(gpu, card) else 'in the emulator'})"
@@ -120,6 +123,11 @@ def _parser(name: str, description: str) -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
+
+
+def _valgrind_needs_its_own_build(host: Path) -> bool:
+    known = record.load(host)
+    return known is not None and "avx512f" in known.extensions and VALGRIND.is_present()
 
 
 def _gpu_to_test(settings: Settings, named: str | None, card: Card | None) -> Gpu | None:

@@ -13,7 +13,7 @@ from .cards import GPUS
 from .messages import say
 from .process import Log
 from .record import Record
-from .settings import BENCH_OPTION, CHECKOUT, MPI_OPTION, TESTS_OPTION, Settings
+from .settings import BENCH_OPTION, CHECKOUT, CPU_ARCH, MPI_OPTION, TESTS_OPTION, Settings
 
 
 def configure(settings: Settings, preset: str, options: dict[str, str], log: Log) -> Record:
@@ -28,6 +28,8 @@ def configure(settings: Settings, preset: str, options: dict[str, str], log: Log
     mpi = MPI_OPTION in options or (tests and not settings.refuses_mpi())
     found = dependencies.obtain(settings, GPUS.get(preset), tests=tests, bench=bench, mpi=mpi)
 
+    if preset == "valgrind":  # whichever processor the user has named for the host build
+        found.definitions[CPU_ARCH] = "x86-64-v3"
     arguments = ["--preset", preset, "-S", str(CHECKOUT), "-B", str(folder), *settings.cmake_args]
     arguments += _define(found.definitions)
     # CMake reads flags from the environment, and looks for a library, only when its cache is new.

@@ -12,12 +12,12 @@ from .cards import GPUS, Gpu, gpu_for_this_machine
 from .messages import UsageError
 from .settings import BENCH_OPTION, MPI_OPTION, Settings
 
-USAGE = "usage: heddle locate PART host|cuda|simt    (builds a part, such as sparse, and prints its path)"
+USAGE = "usage: heddle locate PART host|valgrind|cuda|simt    (builds a part, such as sparse, and prints its path)"
 SHARED_LIBRARIES = {"simt": "the emulator", "tools": "the Kokkos Tools library"}
 
 
 def locate(settings: Settings, arguments: list[str]) -> Path:
-    if len(arguments) != 2 or arguments[1] not in ("host", "cuda", "simt"):
+    if len(arguments) != 2 or arguments[1] not in ("host", "valgrind", "cuda", "simt"):
         raise UsageError(USAGE)
     part, backend = arguments
     if not re.fullmatch(r"[a-z][a-z0-9_-]*", part):
@@ -30,8 +30,8 @@ def locate(settings: Settings, arguments: list[str]) -> Path:
         from . import python_peers  # slow to import
 
         return python_peers.interpreter(settings, part.partition("-")[2])
-    if backend == "host":
-        preset, suffix = "host", "host"
+    if backend in ("host", "valgrind"):
+        preset = suffix = backend
     else:
         preset, suffix = (gpu_for_this_machine() if backend == "cuda" else gpu_for_emulator(settings)).preset, "cuda"
     # A build that has found MPI by itself is not configured again, which would happen inside a job.

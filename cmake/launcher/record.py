@@ -53,7 +53,7 @@ def change_times(files: Iterable[str | Path]) -> dict[str, int | None]:
 
 def circumstances(settings: Settings, preset: str) -> dict[str, object]:
     """All that is quick to check and could change how a build is configured."""
-    cuda = preset != "host"
+    cuda = preset not in ("host", "valgrind")
     variables = (*VARIABLES, *KOKKOS_VARIABLES, *((GPU_ARCH, *CUDA_VARIABLES) if cuda else (CPU_ARCH,)))
     programs = (settings.chosen_compiler() or "g++", "cmake", "ninja", "mpicxx", *(["nvcc"] if cuda else []))
     recipes = [CHECKOUT / "CMakePresets.json", *PATCHES.glob("*/*.patch"), *Path(__file__).parent.glob("*.py")]

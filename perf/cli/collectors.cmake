@@ -3,6 +3,7 @@ add_library(heddle_tools MODULE collect/tools/library.cpp)
 target_link_libraries(heddle_tools PRIVATE heddle_recorder)
 target_link_options(heddle_tools PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/collect/tools/exports.map")
 set_target_properties(heddle_tools PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/heddle")
+heddle_compile_for_valgrind(heddle_tools)
 install(TARGETS heddle_tools LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/heddle")
 
 add_library(heddle_external_tools STATIC collect/callgrind.cpp collect/nsight.cpp)

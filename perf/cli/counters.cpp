@@ -79,6 +79,8 @@ void add_counters(Run& run, const Request& request, int threads, Workers& worker
       run.nsight = processes.begin()->second;
     }
     if (tool.is_callgrind() ? !run.counters : !run.nsight) throw Error(tool.name() + " saw no kernel");
+    if (tool.is_callgrind() && valgrind_has_own_workers && run.activity)
+      run.activity->warnings.emplace_back(valgrind_build_note);
   } catch (const Error& error) {
     if (run.activity) run.activity->warnings.emplace_back(error.what());
   }

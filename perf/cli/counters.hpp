@@ -14,6 +14,10 @@ std::string find_program(const std::string& name);
 /// Throws InputError unless the tool for `counters` (callgrind or nsight, or empty for none) is installed.
 void require_counter_tool(const std::string& counters);
 
+/// Whose counts they are, where valgrind_has_own_workers.
+inline constexpr const char* valgrind_build_note =
+    "Callgrind counted a build for x86-64-v3, since Valgrind cannot run the AVX-512 of the build that was timed";
+
 /// One run under a tool, with the folder for its files.
 class CounterTool {
  public:

@@ -62,6 +62,10 @@ void add_cpu_mic(Run& run, const Request& request, Workers& workers) {
   std::vector<std::string> warnings;
   run.mic = dumps.kernels(warnings);
   if (run.mic->empty()) warnings.emplace_back("Callgrind saw no kernel");
+  if (valgrind_has_own_workers) {
+    for (Mic& kernel : *run.mic) kernel.level = "x86-64-v3";
+    if (request.explain) warnings.emplace_back(valgrind_build_note);
+  }
   warn_in(run, warnings);
 }
 

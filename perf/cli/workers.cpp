@@ -40,14 +40,23 @@ std::string installed(const std::string& part, const std::string& kind) {
   namespace fs = std::filesystem;
   const fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
   const std::string name = part == "simt" || part == "tools" ? "libheddle_" + part + ".so"
-                                                             : "heddle-" + part + (kind == "host" ? "-host" : "-cuda");
+                                                             : "heddle-" + part + "-" + (kind == "simt" ? "cuda" : kind);
   std::vector<fs::path> folders{prefix / "libexec/heddle", prefix / library_folder / "heddle", prefix / "lib/heddle"};
   if (!variable("HEDDLE_WORKER_DIR").empty()) folders.insert(folders.begin(), variable("HEDDLE_WORKER_DIR"));
   for (const fs::path& folder : folders) {
     if (fs::exists(folder / name)) return folder / name;
   }
-  throw Error(name + " is not installed under " + prefix.string() +
-              (part == distributed_part ? "; it is built only where MPI is found" : ""));
+  std::string message = name + " is not installed under " + prefix.string();
+  if (part == distributed_part) message += "; it is built only where MPI is found";
+  if (kind == "valgrind") message += "; Valgrind cannot run AVX-512, so it needs the workers of the preset valgrind";
+  throw Error(message);
+}
+
+std::string build_for(const Request& request) {
+  if (request.emulated()) return "simt";
+  if (request.backend == "cuda") return "cuda";
+  const bool under_valgrind = request.counters == "callgrind" || request.counters == "mic";
+  return under_valgrind && valgrind_has_own_workers ? "valgrind" : "host";
 }
 
 // Unbound threads move between cores, and their times with them. The user's own settings win.
@@ -136,7 +145,7 @@ Replies Workers::ask(const std::string& part, const Request& request, int thread
   try {
     if (request.backend == "cuda" && !gpu_present())
       throw Error("there is no CUDA device here; simt:v100 runs the CUDA build without one");
-    worker = locate(part, request.emulated() ? "simt" : request.backend == "cuda" ? "cuda" : "host");
+    worker = locate(part, build_for(request));
     if (request.emulated()) environment.merge(simt_environment(request, worker, counts.emplace().path()));
   } catch (const Error& error) {
     Replies replies;

@@ -12,6 +12,13 @@
 
 namespace heddle::perf {
 
+/// Valgrind cannot run AVX-512. Where the host's build has it, Callgrind gets workers that are built for x86-64-v3.
+#ifdef __AVX512F__
+inline constexpr bool valgrind_has_own_workers = true;
+#else
+inline constexpr bool valgrind_has_own_workers = false;
+#endif
+
 class Workers {
  public:
   /// Runs the worker `part` for the request's backend, with `threads` threads unless that is 0, and under the
@@ -27,7 +34,8 @@ class Workers {
   /// What puts `program` on the request's emulated device. Unless `counts_folder` is empty, its kernels are counted.
   Environment simt_environment(const Request& request, const std::string& program, const std::string& counts_folder);
 
-  /// The path of a worker, or of the library "simt" or "tools", in the host, cuda or simt build. Throws Error.
+  /// The path of a worker, or of the library "simt" or "tools", in the host, valgrind, cuda or simt build.
+  /// Throws Error.
   std::string locate(const std::string& part, const std::string& kind);
 
   /// An interpreter with the peers that a folder of perf/peers lists. Throws Error.

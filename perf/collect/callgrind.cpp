@@ -76,8 +76,7 @@ std::optional<std::string> callgrind_trouble(const std::string& folder) {
     for (std::string line; std::getline(log, line);) {
       // All of AVX-512's instructions on vectors start with this byte.
       if (line.find("unhandled instruction bytes: 0x62 ") != std::string::npos) {
-        return "Valgrind cannot run AVX-512 instructions. Compile with -march=x86-64-v3; for Heddle's own workloads, "
-               "set HEDDLE_CMAKE_ARGS=-DHEDDLE_CPU_ARCH=x86-64-v3";
+        return "Valgrind cannot run AVX-512 instructions. Compile the program, and its Kokkos, with -march=x86-64-v3";
       }
       if (line.find("unhandled instruction") != std::string::npos) {
         return "Valgrind does not know one of the program's instructions. Compile it for an older processor, without "

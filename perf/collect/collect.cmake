@@ -4,6 +4,7 @@ add_library(heddle_recorder STATIC collect/stamp.cpp collect/tools/callgrind_pro
 target_link_libraries(heddle_recorder PUBLIC heddle_internal ${CMAKE_DL_LIBS})
 set_target_properties(heddle_recorder PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 heddle_compile_together(heddle_recorder)
+heddle_compile_for_valgrind(heddle_recorder)
 
 # What every worker has, and the loop of one that serves workloads.
 add_library(heddle_worker STATIC collect/ceilings.cpp collect/platform.cpp collect/simt_counter.cpp collect/watch.cpp

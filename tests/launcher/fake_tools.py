@@ -32,7 +32,7 @@ case $target in
       touch "$(cat prefix)/lib/cmake/$package/${package}Config.cmake"
     done ;;
   heddle_program) mkdir -p bin; cp --update "$SANDBOX/program" bin/heddle ;;
-  all | heddle_simt | heddle-sparse | heddle-sparse-bench | heddle-distributed) ;;
+  all | heddle_simt | heddle-regular | heddle-sparse | heddle-sparse-bench | heddle-distributed) ;;
   *) echo "ninja: error: unknown target '$target'"; exit 1 ;;
 esac
 if [ -f "built-$target" ]; then echo "ninja: no work to do."; else echo "[1/1] Linking"; touch "built-$target"; fi

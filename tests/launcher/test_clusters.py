@@ -26,6 +26,20 @@ class Targets(Sandbox):
         self.assertIn("with avx1024, which this one lacks", self.heddle("list").stderr)
         self.assertNotIn("lacks", self.heddle("list", HEDDLE_CPU_ARCH="x86-64-v3").stderr)
 
+    def test_valgrinds_worker_has_no_avx512_whatever_was_named(self) -> None:
+        path = self.heddle("locate", "sparse", "valgrind", HEDDLE_CPU_ARCH="znver4").stdout
+        self.assertEqual(path, f"{self.build}/valgrind/libexec/heddle/heddle-sparse-valgrind\n")
+        self.assertEqual(self.configured("valgrind")["HEDDLE_CPU_ARCH"], "x86-64-v3")
+
+    def test_the_tests_get_one_worker_for_valgrind_and_only_with_avx512(self) -> None:
+        self.tool("valgrind", "")
+        self.heddle("build")
+        file = self.build / "host" / "heddle-launcher.json"
+        for extensions, targets in ((["avx2"], []), (["avx2", "avx512f"], ["heddle-regular"])):
+            file.write_text(json.dumps({**json.loads(file.read_text()), "extensions": extensions}))
+            self.heddle("test", "--host-only")
+            self.assertEqual([call.split()[-1] for call in self.calls("ninja", "/valgrind ")], targets)
+
     def test_the_card_is_the_one_that_was_named_whatever_this_machine_has(self) -> None:
         self.tool("nvcc", fake_tools.nvcc("12.9.86", 70, 80, 90))
         self.card("Tesla T4", "7.5")

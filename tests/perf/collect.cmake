@@ -18,6 +18,7 @@ endif()
 add_executable(profiled perf/collect/profiled.cpp)
 target_link_libraries(profiled PRIVATE heddle_internal Kokkos::kokkos)
 target_compile_options(profiled PRIVATE -O1)
+heddle_compile_for_valgrind(profiled)
 
 add_executable(fussy_worker perf/collect/fussy_worker.cpp)
 target_link_libraries(fussy_worker PRIVATE heddle_serve)

@@ -1,6 +1,6 @@
 // MiC on a CPU, for programs in assembly that are short enough to work out every figure.
 #include "heddle/perf/collect/cpu_mic/disassembler.hpp"
-#include "heddle/tests/perf/command.hpp"
+#include "heddle/tests/perf/valgrind.hpp"
 
 namespace heddle::test {
 namespace {
@@ -8,9 +8,8 @@ namespace {
 using Class = perf::InstructionClass;
 
 bool can_characterize() {
-  const bool can = perf::can_disassemble() && Scratch().shell("command -v valgrind >/dev/null") == 0;
-  if (!can) WARN("skipped, for want of Zydis or valgrind");
-  return can;
+  if (!perf::can_disassemble()) WARN("skipped, for want of Zydis");
+  return perf::can_disassemble() && has_valgrind();
 }
 
 perf::Run saved_run(const Scratch& scratch, const std::string& arguments, std::size_t index = 0) {
@@ -113,15 +112,10 @@ TEST_CASE("an odd-even split on a CPU has an edge each way, and a call does not 
 }
 
 TEST_CASE("a workload's kernel is characterized over all its launches, without the code that launches it") {
-  if (!can_characterize()) return;
+  if (!can_characterize() || !valgrind_runs_regular_workloads()) return;
   const Scratch scratch;
   const std::string command = "compare stencil 50 --backends openmp,serial --repeat 1 --mic --save p.json";
-  const Outcome outcome = heddle(scratch, command);
-  if (outcome.out.find("AVX-512") != std::string::npos) {
-    WARN("skipped, as Valgrind cannot run this build");
-    return;
-  }
-  REQUIRE(outcome.status == 0);
+  REQUIRE(heddle(scratch, command, with_valgrinds_workers()).status == 0);
   for (const perf::Run run : perf::Json::parse(contents_of(scratch.path("p.json"))).at("runs")) {
     REQUIRE(run.mic.value().size() == 1);
     const perf::Mic& mic = run.mic->front();

@@ -1,6 +1,7 @@
 // `heddle profile` on a user's program, and the collectors in a worker, as a user meets them.
 #include "heddle/tests/perf/collect/activity.hpp"
 #include "heddle/tests/perf/collect/ask_worker.hpp"
+#include "heddle/tests/perf/valgrind.hpp"
 
 namespace heddle::test {
 namespace {
@@ -27,12 +28,6 @@ Saved profile_of(const std::string& rest, const std::string& before = "") {
   const Scratch workers;
   std::filesystem::create_symlink("/bin/false", workers.path("heddle-machine-host"));
   return saved("profile", rest, before + " HEDDLE_WORKER_DIR='" + workers.path("") + "'");
-}
-
-bool has_valgrind() {
-  const bool found = Scratch().shell("command -v valgrind >/dev/null") == 0;
-  if (!found) WARN("valgrind is not installed");
-  return found;
 }
 
 }  // namespace
@@ -167,7 +162,6 @@ TEST_CASE("Callgrind counts each kernel on all its threads", "[callgrind]") {
   std::filesystem::create_directory(scratch.path("100%p sure"));
   const Saved result =
       profile_of("--counters callgrind -- " + profiled + "strided", "TMPDIR='" + scratch.path("100%p sure") + "'");
-  if (warnings_of(result.activity()).find("AVX-512") != std::string::npos) return;
   REQUIRE(result.status == 0);
   const perf::CpuCounters counters = result.runs.at(0).counters.value();
   const perf::CpuKernel cold = named(counters.kernels, "cold");
@@ -183,16 +177,19 @@ TEST_CASE("Callgrind counts each kernel on all its threads", "[callgrind]") {
 }
 
 TEST_CASE("Callgrind counts a workload's one run, and not its set-up", "[callgrind]") {
-  if (!has_valgrind()) return;
-  const Saved result = saved("run spmv banded:4096:8", "--variant csr-scalar --counters callgrind");
-  if (warnings_of(result.activity()).find("AVX-512") != std::string::npos) return;
+  if (!valgrind_runs_regular_workloads()) return;
+  const Saved result = saved("run stencil 128", "--counters callgrind", with_valgrinds_workers());
   REQUIRE(result.status == 0);
   const perf::Run& run = result.runs.at(0);
   REQUIRE(run.counters.value().kernels.size() == 1);
-  const double entries = run.flops / 2;
-  CHECK(run.counters->kernels[0].data_accesses.value() > entries);
-  CHECK(run.counters->kernels[0].instructions.value() < 200 * entries);
-  CHECK(run.counters->kernels[0].last_level_misses.value() < entries / 100);
+  const double cells = run.flops / 4;
+  CHECK(run.counters->kernels[0].data_accesses.value() > cells);
+  CHECK(run.counters->kernels[0].instructions.value() < 100 * cells);
+  CHECK(run.counters->kernels[0].last_level_misses.value() < cells / 100);
+#ifdef __AVX512F__
+  CHECK_THAT(warnings_of(result.activity()), contains("a build for x86-64-v3"));
+  CHECK_THAT(warnings_of(saved("run stencil 8", "--counters callgrind").activity()), contains("preset valgrind"));
+#endif
 }
 
 #ifdef __x86_64__
