@@ -10,7 +10,7 @@
 namespace heddle {
 
 enum class CostSource {
-  automatic,    ///< calibration for a loop on a CPU that is long enough to hide it; else the description
+  automatic,    ///< on a CPU, a calibration if a glance at a few cells says that the run will hide it; else described
   calibration,  ///< timings of the loop's own cells, on a corner of it
   description,  ///< what is known of the device, for a cell of a few operations
 };

@@ -113,15 +113,19 @@ std::optional<double> TilingCase::predicted_over_found() const {
   return fresh ? std::optional(fresh->predicted_seconds / fresh->seconds) : std::nullopt;
 }
 
+std::optional<double> TilingCase::calibration_seconds() const {
+  const SweepRow* const calibration = find("calibration");
+  return calibration ? std::optional(calibration->seconds) : std::nullopt;
+}
+
 Study study_tiling(Lab& lab) {
   const std::vector<SweptLoop> loops = loops_for(lab);
   const bool emulated = std::any_of(lab.backends().begin(), lab.backends().end(), is_emulated);
   Study study{"Supernode transformation (Chen and Shang, 2017), redone", {}, {}, {}};
   study.method = {
       "The paper cuts a doubly nested loop into tiles, runs each wavefront of tiles together, and derives the best "
-      "tile "
-      "from a closed form for the time. Only its abstract was available, so the schedule and the model are Heddle's "
-      "own.",
+      "tile from a closed form for the time. Only its abstract was available, so the schedule and the model are "
+      "Heddle's own.",
       describe_loops(loops, emulated),
       "On a real backend the costs are calibrated, and the model's tile is timed at once, which tests the prediction. "
       "Then each tile whose sides are powers of two is timed three times. The least of many noisy times is too low, so "

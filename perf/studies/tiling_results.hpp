@@ -23,6 +23,7 @@ struct TilingCase {
   std::optional<double> ratio(const std::string& kind, const std::string& over) const;
   /// For the model's tile, straight after its calibration.
   std::optional<double> predicted_over_found() const;
+  std::optional<double> calibration_seconds() const;
 };
 
 /// Two for a case: the times that were found over the plane, and those that were predicted.

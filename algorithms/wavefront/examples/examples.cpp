@@ -1,4 +1,6 @@
+#include <array>
 #include <limits>
+#include <memory>
 
 #include "heddle/algorithms/wavefront/classic.hpp"
 #include "heddle/algorithms/wavefront/dtw.hpp"
@@ -18,28 +20,7 @@ struct Widening {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int index) const { to[index] = from[index]; }
 };
 
-template <class Cell, class Space, class Series, class... Settings>
-auto last_column_of(const Space& space, const Series& first, const Series& second, const WavefrontOptions& options,
-                    Settings... settings) {
-  const Cell cell{first.data(), second.data(), settings...};
-  return wavefront_edges(space, UpLeftDiagonal{}, first.size(), second.size(), cell, cell, options).column;
-}
-
-template <class Space, class Column, class Value>
-Value last_of(const Space& space, const Column& column, Value if_empty) {
-  return column.size() == 0 ? if_empty : read_back(space, column.data() + column.size() - 1);
-}
-
-template <class Cell, class Space, class Grid, class Source>
-void sweep_grid(const Space& space, const Grid& grid, const Source& source, const GaussSeidelOptions& options) {
-  const Cell cell{source.data(), static_cast<std::ptrdiff_t>(source.stride(0))};
-  RelaxationPlan<Space, Cell> plan(space, {}, grid, cell, options.wavefront);
-  for (int sweep = 0; sweep < options.sweeps; ++sweep) plan.apply();
-  fence(space, "heddle::gauss_seidel::wait");
-}
-
-}  // namespace
-
+// A copy with symbols as wide as the cells, so that both fill the same SIMD lanes.
 template <class Space>
 Array<std::uint32_t, Space> widened(const Space& space, const Sequence<Space>& sequence) {
   if (sequence.size > most_symbols) {
@@ -52,6 +33,41 @@ Array<std::uint32_t, Space> widened(const Space& space, const Sequence<Space>& s
   if constexpr (!is_gpu<Space>) fence(space, "heddle::wavefront::widen");
   return symbols;
 }
+
+template <class Cell, class Space, class Series, class... Settings>
+auto last_column_of(const Space& space, const Series& first, const Series& second, const WavefrontOptions& options,
+                    Settings... settings) {
+  const Cell cell{first.data(), second.data(), settings...};
+  return wavefront_edges(space, UpLeftDiagonal{}, first.size(), second.size(), cell, cell, options).column;
+}
+
+template <class Space, class Column, class Value>
+Value last_of(const Space& space, const Column& column, Value if_empty) {
+  return column.size() == 0 ? if_empty : read_back(space, column.data() + column.size() - 1);
+}
+
+template <class Cell, class Space>
+ClassicPlan plan_score(const Space& space, const Sequence<Space>& first, const Sequence<Space>& second,
+                       const WavefrontOptions& options, std::int64_t if_empty) {
+  const std::array symbols{widened(space, first), widened(space, second)};
+  const Cell cell{symbols[0].data(), symbols[1].data()};
+  const auto plan =
+      std::make_shared<PairPlan<Space, Cell>>(space, UpLeftDiagonal{}, first.size, second.size, cell, cell, options);
+  return [space, symbols, plan, if_empty] {
+    const ScopedRegion region("heddle::classic_score");
+    return last_of(space, plan->apply().column, if_empty);
+  };
+}
+
+template <class Cell, class Space, class Grid, class Source>
+void sweep_grid(const Space& space, const Grid& grid, const Source& source, const GaussSeidelOptions& options) {
+  const Cell cell{source.data(), static_cast<std::ptrdiff_t>(source.stride(0))};
+  RelaxationPlan<Space, Cell> plan(space, {}, grid, cell, options.wavefront);
+  for (int sweep = 0; sweep < options.sweeps; ++sweep) plan.apply();
+  fence(space, "heddle::gauss_seidel::wait");
+}
+
+}  // namespace
 
 void check_scoring(const LocalScoring& scoring, std::int64_t shorter) {
   constexpr int most = 1'000'000;
@@ -101,20 +117,15 @@ void relax_grid(const Space& space, const RowMajorGrid<Scalar, Space>& grid,
 }  // namespace detail
 
 template <class Space>
-std::int64_t classic_lcs_length(const Space& space, const Sequence<Space>& first, const Sequence<Space>& second,
-                                const WavefrontOptions& options) {
-  using namespace detail;
-  const ScopedRegion region("heddle::classic_lcs_length");
-  return last_of(space, last_column_of<LcsCell>(space, widened(space, first), widened(space, second), options), 0);
+ClassicPlan plan_classic_lcs(const Space& space, const Sequence<Space>& first, const Sequence<Space>& second,
+                             const WavefrontOptions& options) {
+  return detail::plan_score<detail::LcsCell>(space, first, second, options, 0);
 }
 
 template <class Space>
-std::int64_t classic_edit_distance(const Space& space, const Sequence<Space>& first, const Sequence<Space>& second,
-                                   const WavefrontOptions& options) {
-  using namespace detail;
-  const ScopedRegion region("heddle::classic_edit_distance");
-  const auto column = last_column_of<EditCell>(space, widened(space, first), widened(space, second), options);
-  return last_of(space, column, static_cast<int>(first.size + second.size));
+ClassicPlan plan_classic_edit(const Space& space, const Sequence<Space>& first, const Sequence<Space>& second,
+                              const WavefrontOptions& options) {
+  return detail::plan_score<detail::EditCell>(space, first, second, options, first.size + second.size);
 }
 
 template <class Space>
@@ -140,10 +151,9 @@ LocalAlignmentEnd smith_waterman(const Space& space, const Sequence<Space>& firs
   HEDDLE_EXAMPLE_PLANS(template, Space)                                                                            \
   HEDDLE_INSTANTIATE_SCALAR(Space, float)                                                                          \
   HEDDLE_INSTANTIATE_SCALAR(Space, double)                                                                         \
-  template Array<std::uint32_t, Space> detail::widened<Space>(const Space&, const Sequence<Space>&);               \
-  template std::int64_t classic_lcs_length<Space>(const Space&, const Sequence<Space>&, const Sequence<Space>&,    \
+  template ClassicPlan plan_classic_lcs<Space>(const Space&, const Sequence<Space>&, const Sequence<Space>&,    \
                                                   const WavefrontOptions&);                                        \
-  template std::int64_t classic_edit_distance<Space>(const Space&, const Sequence<Space>&, const Sequence<Space>&, \
+  template ClassicPlan plan_classic_edit<Space>(const Space&, const Sequence<Space>&, const Sequence<Space>&, \
                                                      const WavefrontOptions&);                                     \
   template LocalAlignmentEnd smith_waterman<Space>(const Space&, const Sequence<Space>&, const Sequence<Space>&,   \
                                                    const LocalScoring&, const WavefrontOptions&);

@@ -15,10 +15,6 @@ using PairPlan = EdgeWavefront<Space, UpLeftDiagonal, Cell, Cell>;
 template <class Space, class Cell>
 using RelaxationPlan = InPlaceWavefront<Space, typename Cell::Reads, RowMajorGrid<typename Cell::Value, Space>, Cell>;
 
-/// A copy with symbols as wide as the cells, so that both fill the same SIMD lanes. Throws OperandError if too long.
-template <class Space>
-Array<std::uint32_t, Space> widened(const Space& space, const Sequence<Space>& sequence);
-
 /// Throws OperandError if the scoring is bad, or too large for sequences of which the shorter is so long.
 void check_scoring(const LocalScoring& scoring, std::int64_t shorter);
 

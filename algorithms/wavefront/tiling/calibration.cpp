@@ -8,11 +8,13 @@
 namespace heddle::detail {
 namespace {
 
-double seconds_taken(const std::function<void()>& run) {
-  const auto start = std::chrono::steady_clock::now();
+double seconds_taken(const TilingProblem& problem, const std::function<void()>& run) {
+  const double start = problem.clock();
   run();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return problem.clock() - start;
 }
+
+double cells_in(const TiledLoop& loop) { return static_cast<double>(loop.rows * loop.columns); }
 
 // As square as the loop allows, so that it has room for large tiles.
 TiledLoop corner_of(const TiledLoop& loop, double cells) {
@@ -36,30 +38,48 @@ Tile scaled(const TilingProblem& problem, const TiledLoop& corner, Tile tile, do
 
 }  // namespace
 
+double steady_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+// A cell may be a solver's whole block, and then a loop that the description would leave to one thread is worth many.
+TileCosts glance_at_cells(const TilingProblem& problem, const Rehearsal& rehearse) {
+  constexpr double most_cells = 64;
+  constexpr double share_of_loop = 1.0 / 256;
+  constexpr double far_higher = 4;  // than cold caches can explain
+  constexpr double clock_and_fence = 0.5e-6;
+  const TiledLoop corner = corner_of(problem.loop, std::min(share_of_loop * cells_in(problem.loop), most_cells));
+  const Tile whole = cut_to(corner, corner.most);
+  const double expected = predicted_seconds(corner, problem.described, whole) + clock_and_fence;
+  const std::function<void()> run = rehearse(static_cast<int>(corner.rows), static_cast<int>(corner.columns), whole);
+  double seconds = seconds_taken(problem, run);
+  if (seconds > far_higher * expected) seconds = std::min(seconds, seconds_taken(problem, run));
+  TileCosts costs = problem.described;
+  if (seconds > far_higher * expected) costs.cell += (seconds - expected) / cells_in(corner);
+  return costs;
+}
+
 TileCosts calibrate(const TilingProblem& problem, const Rehearsal& rehearse, double seconds) {
   constexpr std::array<std::array<double, 2>, 7> shapes{
       {{1, 1}, {0.25, 1}, {1, 0.25}, {0.25, 0.25}, {2, 0.5}, {0.5, 2}, {2, 2}}};
   constexpr int least_rounds = 3;
   constexpr int most_rounds = 25;
   constexpr double most_cells = 1 << 26;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
+  const double deadline = problem.clock() + seconds;
   const auto prepare = [&](const TileTiming& probe) {
     return rehearse(static_cast<int>(probe.loop.rows), static_cast<int>(probe.loop.columns), probe.tile);
   };
 
-  // Nothing is known yet of what a cell costs, so the corner grows until it takes its share of the time.
+  // Little is known yet of what a cell costs, so the corner grows until it takes its share of the time.
   const double share = seconds / (1.5 * (least_rounds + 1) * shapes.size());
-  double cells = 256;
+  double cells = std::clamp(share / (16 * problem.described.cell), 1.0, 256.0);
   for (;; cells *= 16) {
     const TiledLoop corner = corner_of(problem.loop, cells);
     TileTiming probe{corner, cut_to(corner, best_tile(corner, problem.described)), 0};
     const std::function<void()> run = prepare(probe);
-    run();
-    probe.seconds = seconds_taken(run);
-    if (probe.seconds * 32 < share && cells * 16 < most_cells &&
-        corner.rows * corner.columns < problem.loop.rows * problem.loop.columns)
-      continue;
-    cells = std::min(static_cast<double>(corner.rows * corner.columns) * share / probe.seconds, most_cells);
+    probe.seconds = std::min(seconds_taken(problem, run), seconds_taken(problem, run));
+    if (probe.seconds * 32 < share && cells * 16 < most_cells && cells_in(corner) < cells_in(problem.loop)) continue;
+    cells = std::min(cells_in(corner) * share / probe.seconds, most_cells);
     break;
   }
 
@@ -73,8 +93,8 @@ TileCosts calibrate(const TilingProblem& problem, const Rehearsal& rehearse, dou
 
   // In turn, so that all meet the same noise.
   std::vector<std::vector<double>> samples(probes.size());
-  for (int round = 0; round < most_rounds && (round == 0 || std::chrono::steady_clock::now() < deadline); ++round) {
-    for (std::size_t probe = 0; probe < probes.size(); ++probe) samples[probe].push_back(seconds_taken(runs[probe]));
+  for (int round = 0; round < most_rounds && (round == 0 || problem.clock() < deadline); ++round) {
+    for (std::size_t probe = 0; probe < probes.size(); ++probe) samples[probe].push_back(seconds_taken(problem, runs[probe]));
   }
   for (std::size_t probe = 0; probe < probes.size(); ++probe) {
     std::sort(samples[probe].begin(), samples[probe].end());

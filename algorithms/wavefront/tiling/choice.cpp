@@ -1,6 +1,6 @@
 #include "heddle/algorithms/wavefront/tiling/choice.hpp"
 
-#include <chrono>
+#include <cmath>
 #include <cstdio>
 
 #include "heddle/backends/team.hpp"
@@ -110,7 +110,7 @@ Tile cut_to(const TiledLoop& loop, Tile tile) {
   return {cut(tile.width, loop.columns + loop.skew * (loop.rows - 1)), cut(tile.height, loop.rows)};
 }
 
-Tiling choose_tiling(const TilingProblem& problem, const WavefrontOptions& options, const Rehearsal& rehearse) {
+Tiling choose_tiling(TilingProblem problem, const WavefrontOptions& options, const Rehearsal& rehearse) {
   constexpr double full_calibration = 0.25;
   constexpr double least_calibration = 0.004;
   constexpr double share_of_run = 0.02;  // about what a calibration can win over the description
@@ -123,16 +123,18 @@ Tiling choose_tiling(const TilingProblem& problem, const WavefrontOptions& optio
     throw OperandError("a tile of " + to_string(options.tile) + ": both sides must be positive");
   check(options.tile.given() ? options.tile : loop.multiple);
 
+  const bool automatic = options.cost_source == CostSource::automatic;
+  const bool timed = !options.costs && loop.rows > 0 && loop.columns > 0 &&
+                     (automatic ? !options.tile.given() && !loop.barriers : options.cost_source == CostSource::calibration);
+  const double start = problem.clock();
+  if (timed && !loop.barriers) problem.described = glance_at_cells(problem, rehearse);
   Tiling tiling{options.tile, loop, options.costs.value_or(problem.described), 0};
   if (!options.tile.given()) tiling.tile = best_tile(loop, tiling.costs);
-  double allowed = options.cost_source == CostSource::calibration ? full_calibration : 0;
-  if (options.cost_source == CostSource::automatic && !options.tile.given() && !loop.barriers)
-    allowed = std::min(share_of_run * tiling.predicted_seconds(), full_calibration);
-  if (allowed >= least_calibration && !options.costs && loop.rows > 0 && loop.columns > 0) {
-    const auto start = std::chrono::steady_clock::now();
+  const double allowed = std::min(automatic ? share_of_run * tiling.predicted_seconds() : HUGE_VAL, full_calibration);
+  if (timed && allowed >= least_calibration) {
     tiling.costs = calibrate(problem, rehearse, allowed);
     if (!options.tile.given()) tiling.tile = best_tile(loop, tiling.costs);
-    tiling.calibration_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    tiling.calibration_seconds = problem.clock() - start;
   }
   tiling.tile = cut_to(loop, tiling.tile);
   if (options.chosen != nullptr) *options.chosen = tiling;

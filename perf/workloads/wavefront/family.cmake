@@ -6,4 +6,4 @@ heddle_compile_together(heddle_sequence_workloads)
 
 target_sources(heddle-wavefront PRIVATE workloads/wavefront/pairs/comparison.cpp)
 target_link_libraries(heddle-wavefront PRIVATE heddle_sequence_workloads)
-include(workloads/wavefront/loops/loops.cmake OPTIONAL)
+include(workloads/wavefront/loops/loops.cmake)

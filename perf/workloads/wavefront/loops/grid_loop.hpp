@@ -94,7 +94,7 @@ class GridLoop final : public Loop {
               for (int count = 0; count < options_.sweeps; ++count) sweep();
               ++runs_;
             },
-            tiling};
+            tiling, options_.sweeps};
   }
 
   template <class Cell>

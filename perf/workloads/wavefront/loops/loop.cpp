@@ -40,6 +40,7 @@ class LoopProblem final : public Problem {
     void assess(Run& run) const override {
       problem_.loop_->assess(planned_, run);
       run.explanation = planned_.tiling ? to_string(*planned_.tiling) : "no tiles: a launch for each diagonal of cells";
+      if (planned_.tiling && planned_.sweeps > 1) run.explanation = "for each sweep, " + run.explanation;
     }
 
     void write(const std::string& path) const override {

@@ -15,6 +15,7 @@ namespace heddle::perf {
 struct PlannedLoop {
   std::function<void()> start;
   std::optional<Tiling> tiling;
+  int sweeps = 1;  ///< of the loop, that one start makes
 };
 
 class Loop {

@@ -34,12 +34,13 @@ class TileSweep {
 
     std::vector<Entrant> plane = plane_of(tiling.loop);
     time(plane, plane_rounds);
-    std::vector<SweepRow> rows{fresh[0].row};
+    std::vector<SweepRow> rows{fresh[0].row, {"calibration", 0, 0, tiling.calibration_seconds}};
     for (const Entrant& entrant : plane) rows.push_back(entrant.row);
 
     std::stable_sort(plane.begin(), plane.end(),
                      [](const Entrant& a, const Entrant& b) { return a.row.seconds < b.row.seconds; });
-    std::vector<Entrant> finals = fresh;
+    const Tile described = loop_.in_tiles({{}, CostSource::description}).tiling.value().tile;
+    std::vector<Entrant> finals{fresh[0], entrant_for(described)};
     int squares = 0;
     for (std::size_t place = 0; place < plane.size(); ++place) {
       const bool square = is_square(plane[place].row, tiling.loop) && ++squares <= nominees / 2;
@@ -48,10 +49,11 @@ class TileSweep {
     time(finals, final_rounds);
     const auto report = [&](const char* kind, const SweepRow& row) { rows.emplace_back(row).kind = kind; };
     report("model", finals[0].row);
-    std::stable_sort(finals.begin() + 1, finals.end(),
+    report("described", finals[1].row);
+    std::stable_sort(finals.begin() + 2, finals.end(),
                      [](const Entrant& a, const Entrant& b) { return a.row.seconds < b.row.seconds; });
-    report("best", finals.at(1).row);
-    const auto square = std::find_if(finals.begin() + 1, finals.end(),
+    report("best", finals.at(2).row);
+    const auto square = std::find_if(finals.begin() + 2, finals.end(),
                                      [&](const Entrant& entrant) { return is_square(entrant.row, tiling.loop); });
     if (square != finals.end()) report("square", square->row);
 

@@ -7,6 +7,7 @@
 #include "heddle/core/io/output_file.hpp"
 #include "heddle/core/io/utf8.hpp"
 #include "heddle/perf/collect/platform.hpp"
+#include "heddle/perf/workloads/wavefront/loops/loop.hpp"
 #include "heddle/perf/workloads/wavefront/pairs/device_sequence.hpp"
 #include "heddle/perf/workloads/wavefront/pairs/progress.hpp"
 #include "heddle/perf/workloads/wavefront/pairs/sequence_input.hpp"
@@ -20,7 +21,7 @@ struct Comparison {
   Tile tile;
   HostSequence first;
   HostSequence second;
-  std::function<std::int64_t(const WavefrontOptions&)> classic_score{};
+  std::function<ClassicPlan(const WavefrontOptions&)> plan_classic{};
   std::function<std::int64_t(const SequenceOptions&)> score{};
   std::function<Alignment(const SequenceOptions&)> align{};
   mutable std::map<std::int64_t, std::optional<std::string>> verdicts{};  // by score, since a check may take seconds
@@ -34,14 +35,22 @@ void place_comparison(const Space& space, Comparison& job) {
     return [=](const auto& options) { return compare(space, first.symbols(), second.symbols(), options); };
   };
   const bool lcs = job.measure == Measure::lcs;
-  job.classic_score = bound(lcs ? &classic_lcs_length<Space> : &classic_edit_distance<Space>);
+  job.plan_classic = bound(lcs ? &plan_classic_lcs<Space> : &plan_classic_edit<Space>);
   job.score = bound(lcs ? &lcs_length<Space> : &edit_distance<Space>);
   job.align = bound(lcs ? &lcs_alignment<Space> : &edit_alignment<Space>);
 }
 
 class ComparisonTrial final : public Trial {
  public:
-  ComparisonTrial(const Comparison& job, bool classic) : job_(job), classic_(classic) {}
+  ComparisonTrial(const Comparison& job, bool classic) : job_(job) {
+    if (!classic) return;
+    WavefrontOptions options = wavefront_options(job.request);
+    options.progress = [this](double share) {
+      if (meter_) meter_(share);
+    };
+    options.chosen = &tiling_;
+    classic_ = job.plan_classic(options);
+  }
 
   void run(int times) override {
     for (int time = 0; time < times; ++time) classic_ ? run_classic() : run_default();
@@ -88,11 +97,9 @@ class ComparisonTrial final : public Trial {
   }
 
   void run_classic() {
-    WavefrontOptions options;
-    options.tile = job_.tile;
-    options.progress = progress_meter(job_.request.workload);
-    options.chosen = &tiling_;
-    score_ = job_.classic_score(options);
+    meter_ = progress_meter(job_.request.workload);
+    score_ = classic_();
+    meter_ = nullptr;
   }
 
   void run_default() {
@@ -111,7 +118,8 @@ class ComparisonTrial final : public Trial {
   }
 
   const Comparison& job_;
-  bool classic_;
+  ClassicPlan classic_;  // empty in the default variant
+  std::function<void(double)> meter_;
   std::int64_t score_ = -1;
   mutable Alignment alignment_;
   Tiling tiling_;
