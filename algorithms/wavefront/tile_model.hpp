@@ -38,6 +38,8 @@ struct TiledLoop {
   /// How many such tiles a worker holds at once, overlapping all but their cells; 0 if one is too large. One if empty.
   std::function<int(Tile)> resident{};
   TileOrder order = TileOrder::free;
+  /// Threads that wait for each other at every tile all go at the pace of the slower, which is so much below the mean.
+  double unevenness = 0;
 };
 
 double predicted_seconds(const TiledLoop& loop, const TileCosts& costs, Tile tile);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "heddle/core/error.hpp"
+#include "heddle/perf/collect/timing.hpp"
 #include "heddle/perf/studies/studies.hpp"
 #include "heddle/perf/studies/tiling_results.hpp"
 
@@ -109,13 +110,17 @@ std::optional<double> TilingCase::ratio(const std::string& kind, const std::stri
 }
 
 std::optional<double> TilingCase::predicted_over_found() const {
-  const SweepRow* const fresh = find("fresh");
-  return fresh ? std::optional(fresh->predicted_seconds / fresh->seconds) : std::nullopt;
+  std::vector<double> ratios;
+  for (const SweepRow& row : rows) {
+    if (row.kind == "fresh" && row.seconds > 0) ratios.push_back(row.predicted_seconds / row.seconds);
+  }
+  return ratios.empty() ? std::nullopt : std::optional(spread_of(ratios).median);
 }
 
 std::optional<double> TilingCase::calibration_seconds() const {
-  const SweepRow* const calibration = find("calibration");
-  return calibration ? std::optional(calibration->seconds) : std::nullopt;
+  double longest = 0;
+  for (const SweepRow& row : rows) longest = std::max(longest, row.kind == "calibration" ? row.seconds : 0);
+  return longest > 0 ? std::optional(longest) : std::nullopt;
 }
 
 Study study_tiling(Lab& lab) {
@@ -127,10 +132,13 @@ Study study_tiling(Lab& lab) {
       "tile from a closed form for the time. Only its abstract was available, so the schedule and the model are "
       "Heddle's own.",
       describe_loops(loops, emulated),
-      "On a real backend the costs are calibrated, and the model's tile is timed at once, which tests the prediction. "
-      "Then each tile whose sides are powers of two is timed three times. The least of many noisy times is too low, so "
-      "the four best tiles and the two best squares are timed afresh, 21 times in turn with the model's. Times are "
-      "medians, and the results of those tiles are checked."};
+      "On a real backend the costs are calibrated three times, and the model's tile is timed straight after each, "
+      "which "
+      "tests the prediction. Then each tile whose sides are powers of two is timed three times, each time against a "
+      "run "
+      "of the first calibration's tile next to it, so that drift in the machine's speed cancels. The least of many "
+      "noisy times is too low, so the four best tiles and the two best squares are timed afresh, 21 times, and their "
+      "results are checked. Figures are medians."};
   if (lab.quick()) study.method.emplace_back("This is a quick run on tiny inputs: its findings mean little.");
   if (emulated) {
     study.method.push_back(

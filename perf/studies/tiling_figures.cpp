@@ -87,8 +87,11 @@ std::vector<Chart> plane_charts(const TilingCase& swept) {
 }
 
 std::vector<Chart> summary_charts(const std::string& backend, const std::vector<TilingCase>& cases) {
-  const std::vector<std::pair<std::string, std::string>> rivals{
-      {"best", "sweep's best"}, {"described", "uncalibrated"}, {"square", "best square"}, {"fixed", "32x32"}, {"diagonals", "diagonals"}};
+  const std::vector<std::pair<std::string, std::string>> rivals{{"best", "sweep's best"},
+                                                                {"described", "uncalibrated"},
+                                                                {"square", "best square"},
+                                                                {"fixed", "32x32"},
+                                                                {"diagonals", "diagonals"}};
   Chart others{"Other tilings against the model's on " + backend,
                "bars",
                sweep_basis(backend),
@@ -130,7 +133,8 @@ std::vector<Finding> tiling_findings(const std::vector<std::string>& backends, c
                   over("model", "best"), 0, 1.05),
           finding("The model predicts its tile's time within 15%.", "The prediction over that time",
                   &TilingCase::predicted_over_found, 0.85, 1.15),
-          finding("A calibration takes under half a second.", "Its seconds", &TilingCase::calibration_seconds, 0, 0.5),
+          finding("A calibration takes under half a second.", "The longest's seconds", &TilingCase::calibration_seconds,
+                  0, 0.5),
           finding("The model's tile beats untiled diagonals.", "Their time over its, which must pass 1.05",
                   over("diagonals", "model"), 1.05, HUGE_VAL),
           finding("The model's tile beats a fixed tile of 32x32.", "That tile's time over its, which must pass 1.05",

@@ -21,7 +21,7 @@ struct TilingCase {
   const SweepRow* find(const std::string& kind) const;
   /// The time of one kind of row over that of another.
   std::optional<double> ratio(const std::string& kind, const std::string& over) const;
-  /// For the model's tile, straight after its calibration.
+  /// For the model's tile, straight after its calibration: the median of a few.
   std::optional<double> predicted_over_found() const;
   std::optional<double> calibration_seconds() const;
 };

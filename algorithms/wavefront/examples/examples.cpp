@@ -147,15 +147,15 @@ LocalAlignmentEnd smith_waterman(const Space& space, const Sequence<Space>& firs
   template void detail::relax_grid<Space, Scalar>(const Space&, const RowMajorGrid<Scalar, Space>&,               \
                                                   const RowMajorGrid<const Scalar, Space>&,                       \
                                                   const GaussSeidelOptions&);
-#define HEDDLE_INSTANTIATE(Space)                                                                                  \
-  HEDDLE_EXAMPLE_PLANS(template, Space)                                                                            \
-  HEDDLE_INSTANTIATE_SCALAR(Space, float)                                                                          \
-  HEDDLE_INSTANTIATE_SCALAR(Space, double)                                                                         \
-  template ClassicPlan plan_classic_lcs<Space>(const Space&, const Sequence<Space>&, const Sequence<Space>&,    \
-                                                  const WavefrontOptions&);                                        \
-  template ClassicPlan plan_classic_edit<Space>(const Space&, const Sequence<Space>&, const Sequence<Space>&, \
-                                                     const WavefrontOptions&);                                     \
-  template LocalAlignmentEnd smith_waterman<Space>(const Space&, const Sequence<Space>&, const Sequence<Space>&,   \
+#define HEDDLE_INSTANTIATE(Space)                                                                                \
+  HEDDLE_EXAMPLE_PLANS(template, Space)                                                                          \
+  HEDDLE_INSTANTIATE_SCALAR(Space, float)                                                                        \
+  HEDDLE_INSTANTIATE_SCALAR(Space, double)                                                                       \
+  template ClassicPlan plan_classic_lcs<Space>(const Space&, const Sequence<Space>&, const Sequence<Space>&,     \
+                                               const WavefrontOptions&);                                         \
+  template ClassicPlan plan_classic_edit<Space>(const Space&, const Sequence<Space>&, const Sequence<Space>&,    \
+                                                const WavefrontOptions&);                                        \
+  template LocalAlignmentEnd smith_waterman<Space>(const Space&, const Sequence<Space>&, const Sequence<Space>&, \
                                                    const LocalScoring&, const WavefrontOptions&);
 // NOLINTEND(bugprone-macro-parentheses)
 HEDDLE_FOR_EACH_SPACE(HEDDLE_INSTANTIATE)

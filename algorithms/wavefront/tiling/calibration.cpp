@@ -1,7 +1,10 @@
 // Times a corner of the loop with a few tiles, round the one that the description would choose, and fits the costs.
+// Then a larger corner, which the caches hold less of, runs with the tile that those costs choose, and sets their
+// scale.
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <limits>
 
 #include "heddle/algorithms/wavefront/tiling/choice.hpp"
 
@@ -36,6 +39,50 @@ Tile scaled(const TilingProblem& problem, const TiledLoop& corner, Tile tile, do
   return problem.objection(wish).empty() ? wish : tile;
 }
 
+double median_of(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+TileTiming probe_of(const TiledLoop& loop, const TileCosts& costs, double cells) {
+  const TiledLoop corner = corner_of(loop, cells);
+  return {corner, cut_to(corner, best_tile(corner, costs)), 0};
+}
+
+std::function<void()> prepare(const Rehearsal& rehearse, const TileTiming& probe) {
+  return rehearse(static_cast<int>(probe.loop.rows), static_cast<int>(probe.loop.columns), probe.tile);
+}
+
+// How many cells take about so long. Little is known yet of what one costs, so the corner grows by steps.
+double cells_for(const TilingProblem& problem, const Rehearsal& rehearse, double seconds) {
+  constexpr double growth = 16;
+  const double most = std::min(problem.most_rehearsed_cells, cells_in(problem.loop));
+  for (double cells = std::clamp(seconds / (growth * problem.described.cell), 1.0, 256.0);; cells *= growth) {
+    const TileTiming probe = probe_of(problem.loop, problem.described, std::min(cells, most));
+    const std::function<void()> run = prepare(rehearse, probe);
+    const double taken = std::min(seconds_taken(problem, run), seconds_taken(problem, run));
+    if (taken * growth >= seconds || cells >= most) return std::min(cells_in(probe.loop) * seconds / taken, most);
+  }
+}
+
+// A shared machine's speed drifts by more than tiles differ, so each sample counts against the others of its round.
+void time_in_rounds(const TilingProblem& problem, const Rehearsal& rehearse, std::vector<TileTiming>& probes,
+                    double deadline) {
+  constexpr std::size_t most_rounds = 41;
+  std::vector<std::function<void()>> runs(probes.size());
+  for (std::size_t probe = 0; probe < probes.size(); ++probe) runs[probe] = prepare(rehearse, probes[probe]);
+  std::vector<std::vector<double>> shares(probes.size());
+  std::vector<double> totals;
+  while (totals.empty() || (totals.size() < most_rounds && problem.clock() < deadline)) {
+    double& total = totals.emplace_back(std::numeric_limits<double>::min());
+    for (std::size_t probe = 0; probe < probes.size(); ++probe)
+      total += shares[probe].emplace_back(seconds_taken(problem, runs[probe]));
+    for (std::vector<double>& each : shares) each.back() /= total;
+  }
+  for (std::size_t probe = 0; probe < probes.size(); ++probe)
+    probes[probe].seconds = median_of(shares[probe]) * median_of(totals);
+}
+
 }  // namespace
 
 double steady_seconds() {
@@ -62,45 +109,23 @@ TileCosts glance_at_cells(const TilingProblem& problem, const Rehearsal& rehears
 TileCosts calibrate(const TilingProblem& problem, const Rehearsal& rehearse, double seconds) {
   constexpr std::array<std::array<double, 2>, 7> shapes{
       {{1, 1}, {0.25, 1}, {1, 0.25}, {0.25, 0.25}, {2, 0.5}, {0.5, 2}, {2, 2}}};
-  constexpr int least_rounds = 3;
-  constexpr int most_rounds = 25;
-  constexpr double most_cells = 1 << 26;
-  const double deadline = problem.clock() + seconds;
-  const auto prepare = [&](const TileTiming& probe) {
-    return rehearse(static_cast<int>(probe.loop.rows), static_cast<int>(probe.loop.columns), probe.tile);
-  };
+  constexpr double share_of_shapes = 0.6;
+  constexpr double share_of_probe = 1.0 / 150;  // for about ten rounds
+  constexpr double larger = 8;
+  const double start = problem.clock();
 
-  // Little is known yet of what a cell costs, so the corner grows until it takes its share of the time.
-  const double share = seconds / (1.5 * (least_rounds + 1) * shapes.size());
-  double cells = std::clamp(share / (16 * problem.described.cell), 1.0, 256.0);
-  for (;; cells *= 16) {
-    const TiledLoop corner = corner_of(problem.loop, cells);
-    TileTiming probe{corner, cut_to(corner, best_tile(corner, problem.described)), 0};
-    const std::function<void()> run = prepare(probe);
-    probe.seconds = std::min(seconds_taken(problem, run), seconds_taken(problem, run));
-    if (probe.seconds * 32 < share && cells * 16 < most_cells && cells_in(corner) < cells_in(problem.loop)) continue;
-    cells = std::min(cells_in(corner) * share / probe.seconds, most_cells);
-    break;
-  }
-
-  const TiledLoop corner = corner_of(problem.loop, cells);
-  const Tile centre = cut_to(corner, best_tile(corner, problem.described));
+  const double cells = cells_for(problem, rehearse, share_of_probe * seconds);
+  const TileTiming centre = probe_of(problem.loop, problem.described, cells);
   std::vector<TileTiming> probes;
+  probes.reserve(shapes.size());
   for (const auto& [wider, taller] : shapes)
-    probes.push_back({corner, scaled(problem, corner, centre, wider, taller), 0});
-  std::vector<std::function<void()>> runs;
-  for (const TileTiming& probe : probes) runs.push_back(prepare(probe));
+    probes.push_back({centre.loop, scaled(problem, centre.loop, centre.tile, wider, taller), 0});
+  time_in_rounds(problem, rehearse, probes, start + share_of_shapes * seconds);
+  const TileCosts costs = fit_costs(probes, problem.described);
 
-  // In turn, so that all meet the same noise.
-  std::vector<std::vector<double>> samples(probes.size());
-  for (int round = 0; round < most_rounds && (round == 0 || problem.clock() < deadline); ++round) {
-    for (std::size_t probe = 0; probe < probes.size(); ++probe) samples[probe].push_back(seconds_taken(problem, runs[probe]));
-  }
-  for (std::size_t probe = 0; probe < probes.size(); ++probe) {
-    std::sort(samples[probe].begin(), samples[probe].end());
-    probes[probe].seconds = samples[probe][(samples[probe].size() - 1) / 2];
-  }
-  return fit_costs(probes, problem.described);
+  probes = {probe_of(problem.loop, costs, std::min(larger * cells, problem.most_rehearsed_cells))};
+  time_in_rounds(problem, rehearse, probes, start + seconds);
+  return fit_costs(probes, costs);
 }
 
 }  // namespace heddle::detail

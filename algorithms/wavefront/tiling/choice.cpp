@@ -14,7 +14,8 @@ namespace {
 constexpr std::int64_t most_extent = 2'000'000'000;
 constexpr int longest_tile_side = 1 << 20;
 
-TiledLoop checked_loop(const LoopShape& shape) {
+TilingProblem checked_problem(const LoopShape& shape) {
+  constexpr double most_copied_bytes = 1 << 28;  // of a table, to calibrate on
   check_legal(shape.offsets, shape.keeping);
   if (shape.rows < 0 || shape.columns < 0 || shape.rows > most_extent ||
       shape.columns > most_extent - shape.print.skew * shape.rows) {
@@ -22,11 +23,10 @@ TiledLoop checked_loop(const LoopShape& shape) {
                        " columns, with a skew of " + std::to_string(shape.print.skew) +
                        ": rows, and columns + skew * rows, must be from 0 to " + std::to_string(most_extent));
   }
-  TiledLoop loop;
-  loop.rows = shape.rows;
-  loop.columns = shape.columns;
-  loop.skew = shape.print.skew;
-  return loop;
+  return {{shape.rows, shape.columns, shape.print.skew},
+          {},
+          {},
+          shape.keeping == Keeping::table ? most_copied_bytes / static_cast<double>(shape.value_bytes) : 1e12};
 }
 
 }  // namespace
@@ -46,9 +46,10 @@ void check_legal(const std::vector<Offset>& offsets, Keeping keeping) {
 
 // The costs are those that calibrations found for the examples on a Zen 3 core at about 3 GHz.
 TilingProblem cpu_problem(int threads, const LoopShape& shape) {
-  TilingProblem problem{checked_loop(shape), {}, {}};
+  TilingProblem problem = checked_problem(shape);
   TiledLoop& loop = problem.loop;
   loop.workers = threads;
+  loop.unevenness = 0.12;  // what Gauss-Seidel loses on two Xeon cores with two tiles abreast, beside three
   const auto bytes = static_cast<double>(shape.value_bytes);
   if (shape.keeping == Keeping::edges) {
     constexpr std::size_t ring_bytes = std::size_t{20} * 1024;  // leaves the cell's operands room in a 32 KiB L1
@@ -57,9 +58,12 @@ TilingProblem cpu_problem(int threads, const LoopShape& shape) {
     loop.most = {1 << 14, static_cast<int>(std::max<std::size_t>(tallest, 64))};
     problem.described = {0.04e-9 * bytes, 100e-9, 5e-9, 9e-9, 200e-9, 2e-6};
   } else {
+    // A row is read again by the next few, which must find it in the core's cache beside their other operands.
+    constexpr std::size_t rows_in_cache = 40;
+    const std::size_t widest = host_processor().core_cache_bytes / (rows_in_cache * shape.value_bytes);
     loop.order = TileOrder::rows;
     loop.multiple = {8, 4};
-    loop.most = {longest_tile_side, longest_tile_side};
+    loop.most = {static_cast<int>(std::clamp<std::size_t>(widest, 64, longest_tile_side)), longest_tile_side};
     problem.described = {0.15e-9 * bytes, 50e-9, 1e-9, 40e-9, 200e-9, 2e-6};
   }
   problem.objection = [](Tile tile) {
@@ -71,7 +75,7 @@ TilingProblem cpu_problem(int threads, const LoopShape& shape) {
 }
 
 TilingProblem gpu_problem(const Device& device, const LoopShape& shape) {
-  TilingProblem problem{checked_loop(shape), {}, {}};
+  TilingProblem problem = checked_problem(shape);
   TiledLoop& loop = problem.loop;
   loop.workers = device.multiprocessors;
   loop.barriers = true;
@@ -124,8 +128,9 @@ Tiling choose_tiling(TilingProblem problem, const WavefrontOptions& options, con
   check(options.tile.given() ? options.tile : loop.multiple);
 
   const bool automatic = options.cost_source == CostSource::automatic;
-  const bool timed = !options.costs && loop.rows > 0 && loop.columns > 0 &&
-                     (automatic ? !options.tile.given() && !loop.barriers : options.cost_source == CostSource::calibration);
+  const bool timed =
+      !options.costs && loop.rows > 0 && loop.columns > 0 &&
+      (automatic ? !options.tile.given() && !loop.barriers : options.cost_source == CostSource::calibration);
   const double start = problem.clock();
   if (timed && !loop.barriers) problem.described = glance_at_cells(problem, rehearse);
   Tiling tiling{options.tile, loop, options.costs.value_or(problem.described), 0};

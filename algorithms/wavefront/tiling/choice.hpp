@@ -27,6 +27,7 @@ struct TilingProblem {
   TiledLoop loop;  ///< with the limits within which the model holds
   TileCosts described;
   std::function<std::string(Tile)> objection;  ///< why the backend cannot run a tile; empty if it can
+  double most_rehearsed_cells = 0;
   std::function<double()> clock = steady_seconds;
 };
 

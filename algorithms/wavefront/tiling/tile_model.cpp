@@ -47,6 +47,7 @@ TileCosts payments(const TiledLoop& loop, Tile tile) {
   double rounds = across * down / busy + (busy - 1) * slope;
   if (loop.order == TileOrder::rows && busy == loop.workers)
     rounds = std::ceil(down / busy) * across + std::fmod(down - 1, busy) * slope;
+  if (busy > 1) rounds = std::max(rounds, (1 + loop.unevenness) * (across + (down - 1) * slope));
   const double shared = busy > 1 ? 1 : 0;
   return {rounds * height * columns / across, rounds, rounds * width, rounds * height, shared * rounds, shared};
 }
@@ -75,7 +76,7 @@ class TileSolver {
     // No wavefront has a tile for every worker.
     consider_height(std::sqrt(rows_ * (start_ + barrier_) / (columns_ * costs_.cell)));
     // Where the two meet.
-    consider_height(rows_ / workers_);
+    for (const double tiles : {workers_, with_slack()}) consider_height(rows_ / tiles);
     // Those heights know nothing of a skew, or of the steps in which a GPU's room for tiles falls.
     if (loop_.skew > 0 || loop_.resident) {
       for (std::int64_t height = loop_.multiple.height; height <= largest.height; height *= 2)
@@ -100,9 +101,13 @@ class TileSolver {
     const Regime busy{1 / workers_, loop_.barriers ? 0.5 : 0, loop_.barriers ? 0 : workers_ - 1};
     const Regime starved{0, 1, 0};
     for (const double width : {best_width(busy, height), best_width(starved, height), span_,
-                               columns_ / workers_ - loop_.skew * height * (1 - 1 / workers_)})
+                               width_for(workers_, height), width_for(with_slack(), height)})
       consider(width, height);
   }
+
+  // The fewest tiles of a wavefront with which uneven workers do not hold each other back.
+  double with_slack() const { return std::ceil(workers_ * (1 + loop_.unevenness)); }
+  double width_for(double tiles, int height) const { return columns_ / tiles - loop_.skew * height * (1 - 1 / tiles); }
 
   // The shortest side that cuts the extent into as many pieces as the wish does, so that they are nearly equal.
   static int even_side(double wish, double extent, int multiple, int most) {
@@ -178,7 +183,7 @@ Tile best_tile(const TiledLoop& loop, const TileCosts& costs) {
 // The time is linear in the costs, so this is least squares, solved for one cost at a time.
 TileCosts fit_costs(const std::vector<TileTiming>& timings, const TileCosts& guess) {
   constexpr int sweeps = 400;
-  constexpr double pull_of_guess = 1e-4;  // a cost twice its guess weighs as one timing that is 1% off
+  constexpr double pull_of_guess = 4e-4;  // a cost twice its guess weighs as one timing that is 2% off
   std::vector<TileCosts> shares;          // of each timing, that a second of each cost explains
   double explained = 0;
   for (const TileTiming& timing : timings) {

@@ -6,9 +6,9 @@
 namespace heddle::perf {
 
 struct SweepRow {
-  /// plane: a point of the plane. fresh: the model's tile, straight after its calibration. calibration: only the time
-  /// that this took. The others are timed in turn with each other, after the plane: model, described (the model's
-  /// without a calibration), best, square (the best that is), fixed (32x32) and diagonals.
+  /// fresh: a tile of the model's, timed straight after its calibration. calibration: only the time that this took.
+  /// The others' times are the model's tile's, times their ratio to it: model, described (the model's without a
+  /// calibration), best, square (the best that is), fixed (32x32), diagonals, and plane (a point of the plane).
   std::string kind;
   int width = 0;
   int height = 0;
