@@ -53,8 +53,9 @@ struct TileTiming {
   double seconds = 0;
 };
 
-/// The costs, none negative, whose predictions have the least relative error. Those that the timings do not tell apart
-/// stay near `guess`, which has to be right only in proportion; one that is 0 there stays 0.
+/// The costs whose predictions have the least relative error. Those that the timings do not tell apart
+/// stay near `guess`, which has to be right only in proportion. None falls below a quarter of its share there, and one
+/// that is 0 stays 0.
 TileCosts fit_costs(const std::vector<TileTiming>& timings, const TileCosts& guess);
 
 }  // namespace heddle

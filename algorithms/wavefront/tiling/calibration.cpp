@@ -19,6 +19,10 @@ double seconds_taken(const TilingProblem& problem, const std::function<void()>& 
 
 double cells_in(const TiledLoop& loop) { return static_cast<double>(loop.rows * loop.columns); }
 
+double most_cells(const TilingProblem& problem) {
+  return std::min(problem.most_rehearsed_cells, cells_in(problem.loop));
+}
+
 // As square as the loop allows, so that it has room for large tiles.
 TiledLoop corner_of(const TiledLoop& loop, double cells) {
   const auto side = [](double wish, std::int64_t extent) {
@@ -56,7 +60,7 @@ std::function<void()> prepare(const Rehearsal& rehearse, const TileTiming& probe
 // How many cells take about so long. Little is known yet of what one costs, so the corner grows by steps.
 double cells_for(const TilingProblem& problem, const Rehearsal& rehearse, double seconds) {
   constexpr double growth = 16;
-  const double most = std::min(problem.most_rehearsed_cells, cells_in(problem.loop));
+  const double most = most_cells(problem);
   for (double cells = std::clamp(seconds / (growth * problem.described.cell), 1.0, 256.0);; cells *= growth) {
     const TileTiming probe = probe_of(problem.loop, problem.described, std::min(cells, most));
     const std::function<void()> run = prepare(rehearse, probe);
@@ -91,11 +95,11 @@ double steady_seconds() {
 
 // A cell may be a solver's whole block, and then a loop that the description would leave to one thread is worth many.
 TileCosts glance_at_cells(const TilingProblem& problem, const Rehearsal& rehearse) {
-  constexpr double most_cells = 64;
+  constexpr double few_cells = 64;
   constexpr double share_of_loop = 1.0 / 256;
   constexpr double far_higher = 4;  // than cold caches can explain
   constexpr double clock_and_fence = 0.5e-6;
-  const TiledLoop corner = corner_of(problem.loop, std::min(share_of_loop * cells_in(problem.loop), most_cells));
+  const TiledLoop corner = corner_of(problem.loop, std::min(share_of_loop * cells_in(problem.loop), few_cells));
   const Tile whole = cut_to(corner, corner.most);
   const double expected = predicted_seconds(corner, problem.described, whole) + clock_and_fence;
   const std::function<void()> run = rehearse(static_cast<int>(corner.rows), static_cast<int>(corner.columns), whole);
@@ -111,7 +115,7 @@ TileCosts calibrate(const TilingProblem& problem, const Rehearsal& rehearse, dou
       {{1, 1}, {0.25, 1}, {1, 0.25}, {0.25, 0.25}, {2, 0.5}, {0.5, 2}, {2, 2}}};
   constexpr double share_of_shapes = 0.6;
   constexpr double share_of_probe = 1.0 / 150;  // for about ten rounds
-  constexpr double larger = 8;
+  constexpr double share_of_larger = 1.0 / 18;
   const double start = problem.clock();
 
   const double cells = cells_for(problem, rehearse, share_of_probe * seconds);
@@ -123,7 +127,13 @@ TileCosts calibrate(const TilingProblem& problem, const Rehearsal& rehearse, dou
   time_in_rounds(problem, rehearse, probes, start + share_of_shapes * seconds);
   const TileCosts costs = fit_costs(probes, problem.described);
 
-  probes = {probe_of(problem.loop, costs, std::min(larger * cells, problem.most_rehearsed_cells))};
+  probes = {centre};
+  for (double more = std::max(cells, 1.0); more < most_cells(problem);) {
+    more = std::min(1.4 * more, most_cells(problem));
+    const TileTiming larger = probe_of(problem.loop, costs, more);
+    if (predicted_seconds(larger.loop, costs, larger.tile) > share_of_larger * seconds) break;
+    probes = {larger};
+  }
   time_in_rounds(problem, rehearse, probes, start + seconds);
   return fit_costs(probes, costs);
 }

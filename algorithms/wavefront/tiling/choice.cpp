@@ -49,7 +49,7 @@ TilingProblem cpu_problem(int threads, const LoopShape& shape) {
   TilingProblem problem = checked_problem(shape);
   TiledLoop& loop = problem.loop;
   loop.workers = threads;
-  loop.unevenness = 0.12;  // what Gauss-Seidel loses on two Xeon cores with two tiles abreast, beside three
+  loop.unevenness = 0.08;  // the examples lose from 0 to 15% on two Xeon cores with just two tiles abreast
   const auto bytes = static_cast<double>(shape.value_bytes);
   if (shape.keeping == Keeping::edges) {
     constexpr std::size_t ring_bytes = std::size_t{20} * 1024;  // leaves the cell's operands room in a 32 KiB L1

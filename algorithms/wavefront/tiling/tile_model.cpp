@@ -183,8 +183,9 @@ Tile best_tile(const TiledLoop& loop, const TileCosts& costs) {
 // The time is linear in the costs, so this is least squares, solved for one cost at a time.
 TileCosts fit_costs(const std::vector<TileTiming>& timings, const TileCosts& guess) {
   constexpr int sweeps = 400;
-  constexpr double pull_of_guess = 4e-4;  // a cost twice its guess weighs as one timing that is 2% off
-  std::vector<TileCosts> shares;          // of each timing, that a second of each cost explains
+  constexpr double pull_of_guess = 4e-4;   // a cost twice its guess weighs as one timing that is 2% off
+  constexpr double least_of_guess = 0.25;  // noise could make a cost 0, and a side of the tile as short as can be
+  std::vector<TileCosts> shares;           // of each timing, that a second of each cost explains
   double explained = 0;
   for (const TileTiming& timing : timings) {
     if (!(timing.seconds > 0)) continue;
@@ -208,7 +209,7 @@ TileCosts fit_costs(const std::vector<TileTiming>& timings, const TileCosts& gue
         numerator += share.*cost * left;
         denominator += share.*cost * share.*cost;
       }
-      costs.*cost = std::max(numerator / denominator, 0.0);
+      costs.*cost = std::max(numerator / denominator, least_of_guess * scaled.*cost);
     }
   }
   return costs;

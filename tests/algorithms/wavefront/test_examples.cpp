@@ -93,6 +93,12 @@ TEST_CASE("the examples agree with their recurrences round every lane and tile b
   CHECK(dtw_distance(Space(), on_device(x), on_device(y)) == perf::plain_dtw_distance(x, y));
 }
 
+TEST_CASE("a classic plan has its own symbols, and runs again") {
+  const ClassicPlan plan = plan_classic_edit(Space(), on_device("kitten"), on_device("sitting"));
+  CHECK(classic_edit_distance(Space(), on_device("mitten"), on_device("mittens")) == 1);
+  CHECK(std::vector{plan(), plan()} == std::vector<std::int64_t>{3, 3});
+}
+
 TEST_CASE("Gauss-Seidel has the bits of the sequential sweep", "[races]") {
   const int points = GENERATE(5, 9);
   for (const Tile tile : {Tile{}, Tile{32, 32}, Tile{47, 5}}) {

@@ -44,6 +44,32 @@ double least_by_search(const TiledLoop& loop, const TileCosts& costs) {
 std::size_t staged_bytes(Tile tile) { return std::size_t{8} * (tile.width + 2) * (tile.height + 2); }
 std::size_t ring_bytes(Tile tile) { return std::size_t{4} * (tile.width + 3 * tile.height); }
 
+// Has the costs that it is given, and a clock that only its runs advance. After every `spell` seconds it goes from full
+// speed to two thirds, or back.
+struct MadeUpMachine {
+  TileCosts costs;
+  double spell = HUGE_VAL;
+  double now = 0;
+
+  Tiling plan(int rows, int columns, int threads, CostSource source) {
+    detail::LoopShape shape{rows, columns, detail::Keeping::edges, {{1, 1}}, {}, 4, ring_bytes};
+    shape.print.oldest = 2;
+    detail::TilingProblem problem = detail::cpu_problem(threads, shape);
+    problem.clock = [this] { return now; };
+    return detail::choose_tiling(problem, {{}, source}, [&](int few_rows, int few_columns, Tile tile) {
+      TiledLoop corner = problem.loop;
+      corner.rows = few_rows;
+      corner.columns = few_columns;
+      return [this, seconds = predicted_seconds(corner, costs, tile)] {
+        now += seconds * (std::fmod(now / spell, 2) < 1 ? 1 : 1.5);
+      };
+    });
+  }
+
+  double seconds_with(const Tiling& tiling) const { return predicted_seconds(tiling.loop, costs, tiling.tile); }
+  double loss_with(const Tiling& tiling) const { return seconds_with(tiling) / least_by_search(tiling.loop, costs); }
+};
+
 }  // namespace
 
 TEST_CASE("a tile is read as WIDTHxHEIGHT") {
@@ -108,6 +134,39 @@ TEST_CASE("a fit finds the costs that made the timings") {
   for (const Tile tile : {Tile{2048, 256}, {32, 64}, {256, 1024}})
     CHECK(std::abs(predicted_seconds(loop, found, tile) / predicted_seconds(loop, truth, tile) - 1) < 0.01);
   CHECK(found.synchronization == 0);
+}
+
+TEST_CASE("a calibration finds a machine that is unlike the description, within its time") {
+  const double cell = GENERATE(5e-11, 2e-9, 1e-6, 1e-3);
+  const int threads = GENERATE(1, 2, 48);
+  for (const auto& [rows, columns] : {std::pair{30000, 30000}, {300000, 3000}, {3000, 300000}, {300, 300}}) {
+    INFO(rows << " x " << columns << " cells of " << cell << " s on " << threads);
+    MadeUpMachine machine{{cell, 4e-7, 2e-8, 4e-9, 1e-6, 8e-6}};
+    const Tiling tiling = machine.plan(rows, columns, threads, CostSource::calibration);
+    CHECK(machine.now < 0.5);
+    CHECK(tiling.calibration_seconds == machine.now);
+    CHECK(machine.loss_with(tiling) < 1.05);
+    CHECK(std::abs(tiling.predicted_seconds() / machine.seconds_with(tiling) - 1) < 0.15);
+
+    MadeUpMachine drifting{machine.costs, 0.037};
+    CHECK(drifting.loss_with(drifting.plan(rows, columns, threads, CostSource::calibration)) < 1.05);
+  }
+}
+
+TEST_CASE("by default a calibration is made only if the run hides it") {
+  MadeUpMachine cheap{{2e-10, 1e-7, 5e-9, 9e-9, 5e-7, 3e-6}};
+  CHECK(cheap.plan(3000, 3000, 8, CostSource::automatic).calibration_seconds == 0);
+  CHECK(cheap.now < 1e-6);
+  const Tiling long_run = cheap.plan(200000, 200000, 8, CostSource::automatic);
+  CHECK(long_run.calibration_seconds > 0);
+  CHECK(long_run.calibration_seconds < 0.04 * cheap.seconds_with(long_run));
+
+  // By its description, this loop is too small for a second thread.
+  MadeUpMachine costly{cheap.costs};
+  costly.costs.cell = 1e-4;
+  CHECK(costly.loss_with(costly.plan(100, 100, 8, CostSource::description)) > 4);
+  CHECK(costly.now == 0);
+  CHECK(costly.loss_with(costly.plan(100, 100, 8, CostSource::automatic)) < 1.05);
 }
 
 TEST_CASE("a schedule runs each tile once, after its neighbours", "[races]") {

@@ -50,6 +50,7 @@ std::vector<LoopCase> loop_cases(std::uint64_t seed) {
   std::vector<LoopCase> cases{{1, 1, {}},       {1, 70, {8, 8}},    {70, 1, {8, 8}},    {9, 11, {1, 1}},
                               {20, 13, {1, 5}}, {13, 20, {5, 1}},   {64, 64, {32, 32}}, {65, 63, {32, 32}},
                               {66, 97, {}},     {37, 140, {61, 9}}, {70, 45, {40, 65}}, {40, 41, {1000, 1000}}};
+  cases.push_back({520, 7, {5, 250}});  // whose diagonals are padded
   const auto below = [&](int bound) { return detail::below(detail::mix(++seed), bound); };
   for (int count = detail::is_gpu<Device> ? 3 : 60; count > 0; --count)
     cases.push_back({1 + below(70), 1 + below(130), {1 + below(80), 1 + below(40)}});

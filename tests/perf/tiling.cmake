@@ -1,0 +1,6 @@
+if(HEDDLE_BUILD_KIND STREQUAL host)
+  heddle_add_tests(test_tiling perf/test_loop_commands.cpp perf/test_tiling_study.cpp)
+  target_link_libraries(test_tiling PRIVATE heddle_catch_main heddle_studies nlohmann_json::nlohmann_json)
+  target_compile_definitions(test_tiling PRIVATE HEDDLE_PROGRAM="$<TARGET_FILE:heddle_program>")
+  heddle_add_threaded_test(wavefront.commands 2 test_tiling)
+endif()
