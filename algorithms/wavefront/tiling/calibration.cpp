@@ -127,7 +127,7 @@ TileCosts calibrate(const TilingProblem& problem, const Rehearsal& rehearse, dou
   time_in_rounds(problem, rehearse, probes, start + share_of_shapes * seconds);
   const TileCosts costs = fit_costs(probes, problem.described);
 
-  probes = {centre};
+  probes = {probe_of(problem.loop, costs, cells)};
   for (double more = std::max(cells, 1.0); more < most_cells(problem);) {
     more = std::min(1.4 * more, most_cells(problem));
     const TileTiming larger = probe_of(problem.loop, costs, more);
