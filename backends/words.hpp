@@ -26,10 +26,12 @@ KOKKOS_FORCEINLINE_FUNCTION T read_shared(const T* address) {
 #endif
 }
 
+/// SimdWords, below, says what the operations do.
 template <class Unsigned>
 struct LaneWord {
   using Word = Unsigned;
   static constexpr int width = 1;
+  static constexpr int half = 4 * sizeof(Word);
   Word bits;
 
   KOKKOS_FORCEINLINE_FUNCTION static LaneWord all(Word word) { return {word}; }
@@ -37,9 +39,11 @@ struct LaneWord {
   KOKKOS_FORCEINLINE_FUNCTION void store(Word* to) const { *to = bits; }
   KOKKOS_FORCEINLINE_FUNCTION Word operator[](int /*lane*/) const { return bits; }
 
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int place(int word, int lane, int lanes) { return word * lanes + lane; }
+
   template <int run>
-  KOKKOS_FORCEINLINE_FUNCTION static LaneWord pick(const Word* const* sources, int at) {
-    return {sources[0][at]};
+  KOKKOS_FORCEINLINE_FUNCTION static LaneWord pick(const Word* const* rows, int word, int lanes) {
+    return {rows[0][word * lanes]};
   }
 
   template <class Warp>
@@ -52,23 +56,28 @@ struct LaneWord {
 
   KOKKOS_FORCEINLINE_FUNCTION LaneWord operator&(LaneWord other) const { return {bits & other.bits}; }
   KOKKOS_FORCEINLINE_FUNCTION LaneWord operator|(LaneWord other) const { return {bits | other.bits}; }
-  KOKKOS_FORCEINLINE_FUNCTION LaneWord operator+(LaneWord other) const { return {bits + other.bits}; }
-  KOKKOS_FORCEINLINE_FUNCTION LaneWord operator-(LaneWord other) const { return {bits - other.bits}; }
-  KOKKOS_FORCEINLINE_FUNCTION LaneWord operator>>(int places) const { return {bits >> places}; }
+  KOKKOS_FORCEINLINE_FUNCTION LaneWord operator<<(int places) const { return {bits << places}; }
   KOKKOS_FORCEINLINE_FUNCTION LaneWord without(LaneWord other) const { return {bits & ~other.bits}; }
+
+  KOKKOS_FORCEINLINE_FUNCTION LaneWord doubled(LaneWord carry) const {
+    return {bits << 1 | carry.bits >> (2 * half - 1)};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION LaneWord plus_masked(LaneWord mask, LaneWord carry) const {
+    return {doubled(carry).bits - without(mask).bits};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION LaneWord upper_halves(LaneWord other) const {
+    return {(bits & ~Word{0} << half) | other.bits >> half};
+  }
 };
 
 #ifndef __CUDA_ARCH__
 
-// A test sets this to try another processor's shape.
-#ifndef HEDDLE_WORD_LANES
 #if defined(__AVX512F__)
 #define HEDDLE_WORD_LANES 8
 #elif defined(__AVX2__)
 #define HEDDLE_WORD_LANES 4
 #else
 #define HEDDLE_WORD_LANES 2
-#endif
 #endif
 
 class SimdWords {
@@ -89,26 +98,42 @@ class SimdWords {
   KOKKOS_FORCEINLINE_FUNCTION void store(Word* to) const { std::memcpy(to, &bits_, sizeof(bits_)); }
   KOKKOS_FORCEINLINE_FUNCTION Word operator[](int lane) const { return bits_[lane]; }
 
-  /// sources[lane / run][at + lane] in each lane. Whole loads and blends take a fraction of a gather's time.
-  template <int run, int first = 0, int count = width / run>
-  KOKKOS_FORCEINLINE_FUNCTION static SimdWords pick(const Word* const* sources, int at) {
-    if constexpr (count == 1) {
-      return load(sources[first] + at);
-    } else {
-      constexpr int middle = first + count / 2;
-      return blend<middle * run>(pick<run, first, count / 2>(sources, at), pick<run, middle, count / 2>(sources, at),
-                                 Lanes{});
+  /// Where a lane's word lies in a row of a table, which has whole groups of four words for each of the warp's `lanes`.
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int place(int word, int lane, int lanes) {
+    return width == 8 ? word / 4 * 32 + lane / 2 * 8 + word % 4 * 2 + lane % 2 : word * lanes + lane;
+  }
+
+  /// In each lane, its `word` from the row rows[lane / run]. Whole loads take a fraction of a gather's time.
+  template <int run>
+  KOKKOS_FORCEINLINE_FUNCTION static SimdWords pick(const Word* const* rows, int word, int lanes) {
+#if HEDDLE_WORD_LANES == 8
+    // A load has four words for two lanes, and a transposition sorts them. Calls for those four share most of this.
+    __m512i pairs[4];
+    for (int pair = 0; pair < 4; ++pair) {
+      const int at = place(word / 4 * 4, 2 * pair, lanes);
+      pairs[pair] = _mm512_loadu_si512(rows[2 * pair / run] + at);
+      if (run == 1) pairs[pair] = _mm512_mask_blend_epi64(0xAA, pairs[pair], _mm512_loadu_si512(rows[2 * pair + 1] + at));
     }
+    const __m512i low = quarters(pairs[0], pairs[1], word % 2 != 0);
+    const __m512i high = quarters(pairs[2], pairs[3], word % 2 != 0);
+    return SimdWords((Vector)quarters(low, high, word / 2 % 2 != 0));
+#else
+    return blend_rows<run, 0, width / run>(rows, word * lanes);
+#endif
   }
 
   /// Moves each word to the next of the warp's lanes. `entering` fills the first, and the last one's is returned.
   template <class Warp>
   KOKKOS_FORCEINLINE_FUNCTION Word pass_on(const Warp& /*warp*/, Word entering) {
-#if defined(__AVX2__) && HEDDLE_WORD_LANES == 4  // GCC 12 would take the last word out in three steps
+#if HEDDLE_WORD_LANES == 4  // GCC 12 would take the last word out in three steps
     const __m256i turned = _mm256_permute4x64_epi64((__m256i)bits_, 0x93);
     const __m128i first = _mm_cvtsi64_si128(static_cast<long long>(entering));
     bits_ = (Vector)_mm256_blend_epi32(turned, _mm256_castsi128_si256(first), 3);
     return _mm_cvtsi128_si64(_mm256_castsi256_si128(turned));
+#elif HEDDLE_WORD_LANES == 8
+    const __m512i turned = _mm512_maskz_alignr_epi64(every_lane, (__m512i)bits_, (__m512i)bits_, 7);
+    bits_ = (Vector)_mm512_mask_set1_epi64(turned, 1, static_cast<long long>(entering));
+    return ((Vector)turned)[0];
 #else
     const SimdWords turned = rotate(Lanes{});
     *this = blend<1>(all(entering), turned, Lanes{});
@@ -118,21 +143,51 @@ class SimdWords {
 
   KOKKOS_FORCEINLINE_FUNCTION SimdWords operator&(SimdWords other) const { return SimdWords(bits_ & other.bits_); }
   KOKKOS_FORCEINLINE_FUNCTION SimdWords operator|(SimdWords other) const { return SimdWords(bits_ | other.bits_); }
-  KOKKOS_FORCEINLINE_FUNCTION SimdWords operator+(SimdWords other) const { return SimdWords(bits_ + other.bits_); }
-  KOKKOS_FORCEINLINE_FUNCTION SimdWords operator-(SimdWords other) const { return SimdWords(bits_ - other.bits_); }
-  KOKKOS_FORCEINLINE_FUNCTION SimdWords operator>>(int places) const { return SimdWords(bits_ >> places); }
+  KOKKOS_FORCEINLINE_FUNCTION SimdWords operator<<(int places) const { return SimdWords(bits_ << places); }
 
   KOKKOS_FORCEINLINE_FUNCTION SimdWords without(SimdWords other) const {
-#if defined(__AVX2__) && HEDDLE_WORD_LANES == 4  // GCC 12 would make three instructions of two of these
+#if HEDDLE_WORD_LANES == 4  // GCC 12 would make three instructions of two of these
     return SimdWords((Vector)_mm256_andnot_si256((__m256i)other.bits_, (__m256i)bits_));
+#elif HEDDLE_WORD_LANES == 8
+    return SimdWords((Vector)_mm512_maskz_andnot_epi64(every_lane, (__m512i)other.bits_, (__m512i)bits_));
 #else
     return SimdWords(bits_ & ~other.bits_);
+#endif
+  }
+
+  /// Twice each word, plus the top bit of `carry`.
+  KOKKOS_FORCEINLINE_FUNCTION SimdWords doubled(SimdWords carry) const {
+#ifdef __AVX512VBMI2__
+    return SimdWords((Vector)_mm512_shldi_epi64((__m512i)bits_, (__m512i)carry.bits_, 1));
+#else
+    return SimdWords(bits_ + bits_ + (carry.bits_ >> 63));
+#endif
+  }
+
+  /// Each word, plus those of its bits that are in `mask`, plus the top bit of `carry`.
+  KOKKOS_FORCEINLINE_FUNCTION SimdWords plus_masked(SimdWords mask, SimdWords carry) const {
+#ifdef __AVX512VBMI2__
+    return SimdWords(doubled(carry).bits_ - without(mask).bits_);
+#else
+    return SimdWords((bits_ & mask.bits_) + bits_ + (carry.bits_ >> 63));
+#endif
+  }
+
+  /// The upper half of each word, over the upper half of the other's.
+  KOKKOS_FORCEINLINE_FUNCTION SimdWords upper_halves(SimdWords other) const {
+#if HEDDLE_WORD_LANES == 8
+    return SimdWords((Vector)_mm512_mask_shuffle_epi32((__m512i)bits_, 0x5555, (__m512i)other.bits_, _MM_PERM_DDBB));
+#elif HEDDLE_WORD_LANES == 4
+    return SimdWords((Vector)_mm256_blend_epi32((__m256i)bits_, (__m256i)(other.bits_ >> 32), 0x55));
+#else
+    return SimdWords((bits_ & ~Word{0} << 32) | other.bits_ >> 32);
 #endif
   }
 
  private:
   // NOLINTNEXTLINE(modernize-use-using): nvcc loses an alias's attribute
   typedef Word Vector __attribute__((vector_size(8 * HEDDLE_WORD_LANES)));
+  static constexpr int every_lane = 0xFF;  // GCC 12 warns about its own header where an AVX-512 intrinsic has no mask
   using Lanes = std::make_integer_sequence<int, width>;
 
   KOKKOS_FORCEINLINE_FUNCTION explicit SimdWords(const Vector& bits) : bits_(bits) {}
@@ -154,6 +209,25 @@ class SimdWords {
                                                      std::integer_sequence<int, lane...>) {
     return shuffle<(lane < low_lanes ? lane : width + lane)...>(low, high);
   }
+
+  template <int run, int first, int count>
+  KOKKOS_FORCEINLINE_FUNCTION static SimdWords blend_rows(const Word* const* rows, int at) {
+    if constexpr (count == 1) {
+      return load(rows[first] + at);
+    } else {
+      constexpr int middle = first + count / 2;
+      return blend<middle * run>(blend_rows<run, first, count / 2>(rows, at),
+                                 blend_rows<run, middle, count / 2>(rows, at), Lanes{});
+    }
+  }
+
+#if HEDDLE_WORD_LANES == 8
+  // The even or the odd quarters of two registers.
+  KOKKOS_FORCEINLINE_FUNCTION static __m512i quarters(__m512i low, __m512i high, bool odd) {
+    return odd ? _mm512_maskz_shuffle_i64x2(every_lane, low, high, 0xDD)
+               : _mm512_maskz_shuffle_i64x2(every_lane, low, high, 0x88);
+  }
+#endif
 
   template <int... lane>
   KOKKOS_FORCEINLINE_FUNCTION SimdWords rotate(std::integer_sequence<int, lane...>) const {

@@ -6,6 +6,7 @@ namespace heddle::perf {
 namespace {
 
 constexpr double shortest_sample = 1e-3;
+constexpr double lasting_run = 5;  // seconds, beside which a cold start is nothing and six more runs are a long wait
 constexpr int largest_batch = 1 << 16;
 
 double time_batch(const Repeatable& kernel, int batch) {
@@ -25,7 +26,8 @@ std::vector<Spread> time_in_turn(const std::vector<Repeatable>& kernels, int rep
   std::vector<int> batches(kernels.size(), 1);
   double slowest = 0;
   for (std::size_t index = 0; index < kernels.size() && repeat != 1; ++index) {
-    kernels[index](1);
+    const double first = time_batch(kernels[index], 1);
+    if (first >= lasting_run && repeat == 0 && kernels.size() == 1) return {spread_of({first})};
     double seconds = time_batch(kernels[index], 1);
     while (seconds < shortest_sample && batches[index] < largest_batch)
       seconds = time_batch(kernels[index], batches[index] *= 2);

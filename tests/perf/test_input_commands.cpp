@@ -78,7 +78,7 @@ TEST_CASE("lcs and edit write the subsequence and the alignment", "[sequences]")
 }
 
 TEST_CASE("a score that is too dear to prove is not called verified", "[sequences]") {
-  const Outcome done = heddle("run edit letters:60000 letters:60000:0 --repeat 1 --json --output y");
+  const Outcome done = heddle("run edit dna:360000 dna:360000:0 --repeat 1 --json --output y");
   REQUIRE(done.status == 0);
   CHECK(done.json()["verified"].is_null());
   CHECK_THAT(done.out, contains("the alignment is checked"));
@@ -89,7 +89,7 @@ TEST_CASE("a generated sequence reads back, and bad input is refused", "[sequenc
   REQUIRE(heddle(scratch, "generate protein:999:90 p.fa.gz").status == 0);
   CHECK(heddle(scratch, "run edit p.fa.gz protein:999:90 --repeat 1 --json").json()["result"]["distance"] == 0);
   scratch.write("latin", "caf\xE9");
-  for (const char* arguments : {"run lcs latin latin", "run edit dna:9 dna:9 --tile 4", "run edit dna:9"})
+  for (const char* arguments : {"run lcs latin latin", "run edit dna:9 dna:9 --tile 4", "run edit dna:9", "run edit dna:2000000000 dna:9"})
     CHECK(heddle(scratch, arguments).status == 2);
 }
 

@@ -37,8 +37,12 @@ TEST_CASE("only the plain recurrence's score passes") {
   const Measure measure = GENERATE(Measure::lcs, Measure::edit);
   for (std::uint64_t seed = 0; seed < 1500; ++seed) {
     const std::string kind = seed % 7 == 0 ? "letters:" : "dna:";
-    const HostSequence a = generate_sequence(kind + std::to_string(seed % 23), seed);
-    HostSequence b = generate_sequence(kind + std::to_string(seed / 23 % 31) + (seed % 2 == 0 ? ":0" : ":80"), seed);
+    const bool blocks = seed % 6 < 2;  // several, and lengths that are close enough for a narrow band
+    const std::uint64_t rows = blocks ? seed / 6 : seed % 23;
+    const std::uint64_t columns = blocks ? rows + seed % 5 : seed / 23 % 31;
+    HostSequence a = generate_sequence(kind + std::to_string(rows), seed);
+    HostSequence b = generate_sequence(kind + std::to_string(columns) + (seed % 2 == 0 ? ":0" : ":90"), seed);
+    if (seed % 11 < 5) std::swap(a, b);
     if (seed % 5 == 0) b = {{}, b.widened()};
     const std::int64_t right = plain_score(measure, a, b);
     for (std::int64_t score = right - 3; score <= right + 3; ++score) {
@@ -55,7 +59,7 @@ TEST_CASE("a copy is as similar as its spec says, and a dear proof is declined")
   const HostSequence unrelated = generate_sequence("protein:2000:0");
   const std::int64_t far = plain_score(Measure::edit, original, unrelated);
   CHECK(far > 1600);
-  CHECK_FALSE(perf::score_mismatch(Measure::edit, original, unrelated, far, 1e5).has_value());
+  CHECK_FALSE(perf::score_mismatch(Measure::edit, original, unrelated, far, 1e4).has_value());
 }
 
 TEST_CASE("an alignment must fit its sequences and its score") {

@@ -121,7 +121,7 @@ class MatchTable {
         for (int word = 0; word < Lanes::depth; ++word) {
           const std::uint32_t code = rows[word * Lanes::word_rows + bit];
           const RegisterInt key = local ? place[code] : code;
-          table[key * Lanes::key_words + word * Lanes::lanes + own] |= Word{1} << bit;
+          table[key * Lanes::key_words + Words::place(word, own, Lanes::lanes)] |= Word{1} << bit;
         }
       }
     }

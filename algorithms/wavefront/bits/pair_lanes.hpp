@@ -28,7 +28,7 @@ class PairLanes {
   KOKKOS_INLINE_FUNCTION PairLanes(const Warp& warp, Word* memory, int symbol_bits)
       : table_(memory + warp.lane), digits_(digits_of(symbol_bits)) {
     const int words = digits() * digit_values * depth;
-    drops_ = table_ + words * lanes;
+    carries_ = table_ + words * lanes;
     for (int word = 0; word < words; ++word) Words::all(Column::no_match).store(table_ + word * lanes);
   }
 
@@ -81,7 +81,7 @@ class PairLanes {
         const int first = top + word * word_rows;
         const int end = smaller(pairs[lane].rows, first + word_rows);
         const Symbol* const down = pairs[lane].down;
-        Word* const table = table_ + word * lanes + lane;
+        Word* const table = table_ + Words::place(word, lane, lanes);
         Word bit = 1;
         for (RegisterInt row = first; row < end; ++row, bit += bit) {
           for (int digit = 0; digit < count; ++digit) {
@@ -102,7 +102,7 @@ class PairLanes {
     int longest = 0;
     for (int lane = 1; lane < width; ++lane) longest = pairs[lane].columns > pairs[longest].columns ? lane : longest;
     Word* const table = table_;
-    Word* const drops = drops_;
+    Word* const carries = carries_;
     const int count = digits();
     for (RegisterInt step = 0; step < pairs[longest].columns;) {
       const Symbol* across[width];
@@ -116,9 +116,9 @@ class PairLanes {
         Words matches[words];
         look_up<words, false>(table, across, step, 0, matches);
         for (int digit = 1; digit < count; ++digit) look_up<words, true>(table, across, step, digit, matches);
-        auto carry = Column::Carry::of(top == 0 ? Words::all(0) : Words::load(drops + step * lanes));
+        auto carry = Column::Carry::of(top == 0 ? Words::all(0) : Words::load(carries + step * lanes));
         for (int word = 0; word < words; ++word) columns[word].advance(matches[word], carry);
-        if (words == depth && more) carry.drop().store(drops + step * lanes);
+        if (words == depth && more) carry.packed().store(carries + step * lanes);
       }
       Column ended[words];  // a copy, so that the columns stay in registers
       for (int word = 0; word < words; ++word) ended[word] = columns[word];
@@ -134,7 +134,7 @@ class PairLanes {
     const Word* sources[width];
     for (int lane = 0; lane < width; ++lane) sources[lane] = entry(table, across[lane][step], digit);
     for (int word = 0; word < words; ++word) {
-      const Words found = Words::template pick<1>(sources, word * lanes);
+      const Words found = Words::template pick<1>(sources, word, lanes);
       if constexpr (narrowing) {
         matches[word] = matches[word] & found;
       } else {
@@ -154,7 +154,7 @@ class PairLanes {
   }
 
   Word* table_;
-  Word* drops_;  // under the last block, for pairs of more rows than one holds
+  Word* carries_;  // under the last block, for pairs of more rows than one holds
   int digits_;
 };
 

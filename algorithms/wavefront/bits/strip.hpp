@@ -32,6 +32,7 @@ struct Strip {
   using Words = WordsOf<Warp>;
   using Word = typename Words::Word;
   using Column = Recurrence<measure, Words>;
+  using Carry = typename Column::Carry;
 
   static constexpr int lanes = Warp::size * Words::width;
   // As many words as 16 SIMD registers hold; half as many were 15% slower. A GPU needs many low strips instead.
@@ -47,7 +48,7 @@ struct Strip {
   static StripShape shape() { return {height, skew, lag, key_words * sizeof(Word), Words::width > 1}; }
 
   Column columns[depth];
-  Words drops[skew];  // on their way to the next lane, oldest first
+  Words carries[skew];  // packed, on their way to the next lane, oldest first
 
   /// The first `padding` rows lie above the sequence.
   KOKKOS_FORCEINLINE_FUNCTION void start(const Warp& warp, int padding) {
@@ -60,7 +61,7 @@ struct Strip {
       columns[word] = Column::start(Words::load(padded));
     }
     // Under this drop a first column stays as it is, whatever the symbol, so lanes can idle until their turn comes.
-    for (Words& drop : drops) drop = Words::all(Column::steepest_drop);
+    for (Words& carry : carries) carry = Words::all(Carry::from_drop(Column::steepest_drop));
   }
 
   /// Padding does not idle so. This takes back what the first `steps` steps did to lanes whose turn has not come.
@@ -83,14 +84,14 @@ struct Strip {
     keys -= warp.lane * skew;
     for (RegisterInt first = begin; first < end; first += Warp::size) {
       const RegisterInt steps = Warp::size == 1 ? 1 : smaller<RegisterInt>(Warp::size, end - first);
-      const Word entering = warp.lane < steps ? read_shared(above + first + warp.lane) : 0;
+      const Word entering = Carry::from_drop(warp.lane < steps ? read_shared(above + first + warp.lane) : 0);
       Word leaving = 0;
       for (int step = 0; step < steps; ++step) {
-        const Word drop = own.template step<run>(warp, table, keys + first + step, warp.from_lane(entering, step));
-        if (warp.lane == step) leaving = drop;
+        const Word last = own.template step<run>(warp, table, keys + first + step, warp.from_lane(entering, step));
+        if (warp.lane == step) leaving = last;
         watch(first + step, own.columns);
       }
-      if (warp.lane < steps) below[first + warp.lane - lag] = static_cast<std::uint8_t>(leaving);
+      if (warp.lane < steps) below[first + warp.lane - lag] = static_cast<std::uint8_t>(Carry::to_drop(leaving));
     }
     *this = own;
   }
@@ -100,13 +101,13 @@ struct Strip {
     constexpr int loads = (Words::width + run - 1) / run;
     const Word* sources[loads];
     for (int load = 0; load < loads; ++load) sources[load] = table + RegisterInt{key[-load * run * skew]} * key_words;
-    Words drop = drops[0];
-    const Word leaving = drop.pass_on(warp, entering);
-    drops[0] = drops[skew - 1];
-    auto carry = Column::Carry::of(drop);
+    Words arriving = carries[0];
+    const Word leaving = arriving.pass_on(warp, entering);
+    carries[0] = carries[skew - 1];
+    Carry carry = Carry::of(arriving);
     for (int word = 0; word < depth; ++word)
-      columns[word].advance(Words::template pick<run>(sources, word * lanes), carry);
-    drops[skew - 1] = carry.drop();
+      columns[word].advance(Words::template pick<run>(sources, word, lanes), carry);
+    carries[skew - 1] = carry.packed();
     return leaving;
   }
   static_assert(skew <= 2);

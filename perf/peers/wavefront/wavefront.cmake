@@ -1,2 +1,2 @@
 heddle_add_worker(wavefront-bench wavefront/bench.cpp)
-target_link_libraries(heddle-wavefront-bench PRIVATE heddle_contest heddle_sequence_workloads heddle_wavefront)
+target_link_libraries(heddle-wavefront-bench PRIVATE heddle_contest heddle_sequence_workloads heddle_sequences)

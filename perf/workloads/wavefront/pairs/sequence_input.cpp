@@ -1,5 +1,6 @@
 #include "heddle/perf/workloads/wavefront/pairs/sequence_input.hpp"
 
+#include <cstdlib>
 #include <map>
 
 #include "heddle/algorithms/wavefront/sequence.hpp"
@@ -22,11 +23,16 @@ HostSequence load_sequence(const Request& request, const std::string& input) {
                                                       {"fasta", SequenceFormat::fasta},
                                                       {"fastq", SequenceFormat::fastq},
                                                       {"text", SequenceFormat::text}};
+  const auto check_length = [&](std::int64_t length) {
+    if (length > most_symbols)
+      throw InputError(input, "it is past the limit of " + std::to_string(most_symbols) + " symbols");
+  };
+  // A generator's LENGTH is checked before it is made, which would take many seconds.
+  if (is_spec(input)) check_length(std::strtoll(input.c_str() + (input.find(':') + 1), nullptr, 10));
   HostSequence sequence = is_spec(input)
                               ? generate_sequence(input, request.seed)
                               : read_sequence(input, {formats.at(request.option("--format")), request.has("--bytes")});
-  if (sequence.size() > most_symbols)
-    throw InputError(input, "it is past the limit of " + std::to_string(most_symbols) + " symbols");
+  check_length(sequence.size());
   return sequence;
 }
 

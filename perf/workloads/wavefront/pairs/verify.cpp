@@ -1,47 +1,89 @@
-// A score is checked by Ukkonen's diagonal transitions: for 0, 1, 2... edits, how far down each diagonal of the table
-// they reach. A common subsequence is the same problem without substitutions.
+// A score is checked by the textbook bit-vector recurrences, 64 rows at a time on one thread, over all the diagonals that
+// a path of the claimed cost could touch. A common subsequence is the same problem without substitutions.
 #include "heddle/perf/workloads/wavefront/pairs/verify.hpp"
 
-#include <cstdlib>
-#include <limits>
+#include <numeric>
 #include <vector>
 
 namespace heddle::perf {
 namespace {
 
-// The fewest edits, or limit + 1 if that is more. Diagonal k holds the cells (i, i + k).
-template <class View>
-std::optional<std::int64_t> fewest_edits(const View& first, const View& second, bool substitutions, std::int64_t limit,
-                                         double most_steps) {
+using RowBits = std::uint64_t;
+constexpr std::int64_t block_rows = 64;
+
+// Each of these is a column of a block of rows. `advance` takes the difference between the next column and this one
+// above the block, and gives that below it.
+
+struct MyersColumn {
+  RowBits plus = ~RowBits{0};
+  RowBits minus = 0;
+
+  int advance(RowBits equal, int above, int last_row) {
+    const RowBits vertical = equal | minus;
+    equal |= above < 0 ? 1 : 0;
+    const RowBits horizontal = (((equal & plus) + plus) ^ plus) | equal;
+    RowBits more = minus | ~(horizontal | plus);
+    RowBits less = plus & horizontal;
+    const int below = static_cast<int>(more >> last_row & 1) - static_cast<int>(less >> last_row & 1);
+    more = more << 1 | (above > 0 ? 1 : 0);
+    less = less << 1 | (above < 0 ? 1 : 0);
+    plus = less | ~(vertical | more);
+    minus = more & vertical;
+    return below;
+  }
+};
+
+struct HyyroColumn {
+  RowBits plus = ~RowBits{0};
+
+  // The rows past the last match nothing, and pass the carry on.
+  int advance(RowBits equal, int above, int /*last_row*/) {
+    const RowBits matched = plus & equal;
+    const RowBits sum = plus + matched + (above < 0 ? 1 : 0);
+    const RowBits carries = matched | (plus & ~sum);
+    plus = sum | (plus & ~equal);
+    return 1 - 2 * static_cast<int>(carries >> (block_rows - 1));
+  }
+};
+
+// The fewest edits if they are at most `limit`, and otherwise some number above it.
+template <class Column, class Symbol>
+std::int64_t fewest_edits(const HostArray<const Symbol>& first, const HostArray<const Symbol>& second,
+                          std::int64_t limit) {
   const auto rows = static_cast<std::int64_t>(first.size());
   const auto columns = static_cast<std::int64_t>(second.size());
-  const auto* const a = first.data();
-  const auto* const b = second.data();
-  const std::int64_t goal = columns - rows;
-  const int stride = substitutions ? 1 : 2;  // without them, an edit always changes the diagonal
-  if (0.5 * (limit - std::abs(goal) + 1) * (limit + std::abs(goal) + 1) > most_steps * stride) return std::nullopt;
-
-  std::vector<std::int32_t> diagonals(std::min(rows, limit) + std::min(columns, limit) + 3, -2);
-  std::int32_t* const reach = diagonals.data() + std::min(rows, limit) + 1;
-  std::int64_t matches = 0;
-  for (std::int64_t edits = 0; edits <= limit; ++edits) {
-    std::int64_t low = std::max({-edits, -rows, goal - (limit - edits)});
-    const std::int64_t high = std::min({edits, columns, goal + (limit - edits)});
-    if (!substitutions && (low - edits) % 2 != 0) ++low;
-    for (std::int64_t k = low, left = reach[low - 1]; k <= high; k += stride) {
-      const std::int64_t end = std::min(rows, columns - k);
-      const std::int64_t own = reach[k] + (substitutions ? 1 : 0);
-      const std::int64_t start = std::min(end, std::max({std::int64_t{0}, left, own, reach[k + 1] + std::int64_t{1}}));
-      std::int64_t row = start;
-      while (row < end && a[row] == b[row + k]) ++row;
-      matches += row - start;
-      left = reach[k + stride - 1];
-      reach[k] = static_cast<std::int32_t>(row);
+  const Symbol* const down = first.data();
+  const Symbol* const across = second.data();
+  const auto greater = [](std::size_t most, Symbol symbol) { return std::max<std::size_t>(most, symbol); };
+  const std::size_t highest = std::accumulate(down, down + rows, std::size_t{0}, greater);
+  std::vector<RowBits> rows_of(std::accumulate(across, across + columns, highest, greater) + 1);
+  std::vector<std::int16_t> differences(columns, 1);
+  std::int64_t begin = 0;
+  std::int64_t edits = 0;  // in column `begin`
+  const auto move_to = [&](std::int64_t column) {
+    for (; begin < column; ++begin) edits += differences[begin];
+  };
+  for (std::int64_t top = 0; top < rows; top += block_rows) {
+    const auto height = static_cast<int>(std::min(block_rows, rows - top));
+    move_to(top - (limit + rows - columns) / 2);
+    const std::int64_t end = std::min(columns, top + height + (limit + columns - rows) / 2);
+    for (int row = 0; row < height; ++row) rows_of[down[top + row]] |= RowBits{1} << row;
+    Column state;
+    for (std::int64_t column = begin; column < end; ++column) {
+      const int below = state.advance(rows_of[across[column]], differences[column], height - 1);
+      differences[column] = static_cast<std::int16_t>(below);
     }
-    if (reach[goal] == rows) return edits;
-    if (matches > 4 * most_steps) return std::nullopt;  // as between repetitive sequences
+    for (int row = 0; row < height; ++row) rows_of[down[top + row]] = 0;
+    edits += height;
   }
-  return limit + 1;
+  move_to(columns);
+  return edits;
+}
+
+template <class Column>
+std::int64_t fewest_edits(const HostSequence& first, const HostSequence& second, std::int64_t limit) {
+  return first.is_wide() || second.is_wide() ? fewest_edits<Column>(first.widened(), second.widened(), limit)
+                                             : fewest_edits<Column>(first.bytes, second.bytes, limit);
 }
 
 }  // namespace
@@ -55,13 +97,13 @@ std::optional<std::string> score_mismatch(Measure measure, const HostSequence& f
   if (score < (edit ? longer - shorter : 0) || score > (edit ? longer : shorter))
     return claim + ", which sequences of these lengths cannot have";
   const std::int64_t limit = edit ? score : shorter + longer - 2 * score;
-  const std::optional<std::int64_t> edits =
-      first.is_wide() || second.is_wide() ? fewest_edits(first.widened(), second.widened(), edit, limit, most_steps)
-                                          : fewest_edits(first.bytes, second.bytes, edit, limit, most_steps);
-  if (!edits) return std::nullopt;
-  if (*edits == limit) return "";
-  if (*edits > limit) return claim + ", which no alignment reaches";
-  return claim + ", but should be " + to_string(edit ? *edits : (shorter + longer - *edits) / 2);
+  const std::int64_t steps = (first.size() / block_rows + 1) * std::min(second.size(), limit + block_rows);
+  if (static_cast<double>(steps) > most_steps) return std::nullopt;
+  const std::int64_t edits =
+      edit ? fewest_edits<MyersColumn>(first, second, limit) : fewest_edits<HyyroColumn>(first, second, limit);
+  if (edits == limit) return "";
+  if (edits > limit) return claim + ", which no alignment reaches";
+  return claim + ", but should be " + to_string(edit ? edits : (shorter + longer - edits) / 2);
 }
 
 std::string alignment_mismatch(Measure measure, const HostSequence& first, const HostSequence& second,

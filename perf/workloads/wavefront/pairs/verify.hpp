@@ -13,8 +13,8 @@ namespace heddle::perf {
 enum class Measure { lcs, edit };
 
 /// What is wrong with `score` as the length of a longest common subsequence, or as the edit distance; empty if it is
-/// right. Nothing at all if finding out would take more than about `most_steps`, which is a few seconds: the work grows
-/// with the square of the number of edits.
+/// right. Nothing at all if finding out would take more than about `most_steps`, which is a few seconds: a step is a
+/// word of 64 cells, in a band as wide as the number of edits.
 std::optional<std::string> score_mismatch(Measure measure, const HostSequence& first, const HostSequence& second,
                                           std::int64_t score, double most_steps = 1e9);
 
