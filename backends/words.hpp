@@ -122,6 +122,30 @@ class SimdWords {
 #endif
   }
 
+  /// A word whose bit i says whether bytes[i] is `value`.
+  KOKKOS_FORCEINLINE_FUNCTION static Word where_equal(const std::uint8_t* bytes, std::uint8_t value) {
+    Word found = 0;
+#if defined(__AVX512BW__)
+    found = _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8(static_cast<char>(value)));
+#elif defined(__AVX2__)
+    for (int at = 0; at < 64; at += 32) {
+      const __m256i some = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes + at));
+      const __m256i equal = _mm256_cmpeq_epi8(some, _mm256_set1_epi8(static_cast<char>(value)));
+      found |= Word{static_cast<std::uint32_t>(_mm256_movemask_epi8(equal))} << at;
+    }
+#else
+    constexpr Word ones = 0x0101010101010101;
+    for (int at = 0; at < 64; at += 8) {
+      Word some;
+      std::memcpy(&some, bytes + at, 8);
+      some ^= ones * value;
+      const Word zeros = ~(((some & ones * 0x7F) + ones * 0x7F) | some) >> 7 & ones;
+      found |= (zeros * 0x0102040810204080 >> 56) << at;  // the product gathers a bit from each byte in the top one
+    }
+#endif
+    return found;
+  }
+
   /// Moves each word to the next of the warp's lanes. `entering` fills the first, and the last one's is returned.
   template <class Warp>
   KOKKOS_FORCEINLINE_FUNCTION Word pass_on(const Warp& /*warp*/, Word entering) {

@@ -45,7 +45,8 @@ class Alphabet {
   std::shared_ptr<Code> encode(const Symbol* symbols, int size) const {
     std::shared_ptr<Code> memory = host_memory<Code>(size + 2 * margin);
     Code* const codes = std::fill_n(memory.get(), margin, 0);
-    for (int index = 0; index < size; ++index) codes[index] = static_cast<Code>(codes_[slot_of(symbols[index])]);
+    const std::uint32_t* const table = codes_.data();  // which a store of a byte could otherwise have changed
+    for (int index = 0; index < size; ++index) codes[index] = static_cast<Code>(table[slot_of(symbols[index])]);
     std::fill_n(codes + size, margin, 0);
     return memory;
   }
@@ -76,25 +77,33 @@ class CodedPair {
                     : count <= most_in_single             ? Keying::single
                                                           : Keying::local;
     const std::size_t columns = pair.columns + 2 * margin;
-    rows_ = engine.from_host(alphabet.template encode<std::uint32_t>(pair.down, pair.rows), pair.rows + 2 * margin);
+    if (codes_.keying == Keying::pairs) {
+      byte_rows_ = alphabet.template encode<std::uint8_t>(pair.down, pair.rows);
+    } else {
+      rows_ = engine.from_host(alphabet.template encode<std::uint32_t>(pair.down, pair.rows), pair.rows + 2 * margin);
+    }
     if (codes_.keying == Keying::local) {
       columns_ = engine.from_host(alphabet.template encode<std::uint32_t>(pair.across, pair.columns), columns);
       return;
     }
-    keys_ = alphabet.template encode<std::uint16_t>(pair.across, pair.columns);
-    if (codes_.keying == Keying::pairs) {
-      constexpr int skew = Strip<Measure::edit, Solo>::skew;
-      std::uint16_t* const keys = keys_.get() + margin;
-      for (std::int64_t column = pair.columns + skew - 1; column >= 0; --column)
-        keys[column] = static_cast<std::uint16_t>(keys[column] * count + keys[column - skew]);
+    if (codes_.keying == Keying::single) {
+      keys_ = engine.from_host(alphabet.template encode<std::uint16_t>(pair.across, pair.columns), columns);
+      return;
     }
-    keys_ = engine.from_host(keys_, columns);
+    const std::shared_ptr<std::uint8_t> singles = alphabet.template encode<std::uint8_t>(pair.across, pair.columns);
+    keys_ = host_memory<std::uint16_t>(columns);
+    const std::uint8_t* const codes = singles.get();
+    std::uint16_t* const keys = keys_.get();
+    std::fill_n(keys, shape.skew, 0);
+    for (std::size_t column = shape.skew; column < columns; ++column)
+      keys[column] = static_cast<std::uint16_t>(codes[column] * count + codes[column - shape.skew]);
   }
 
   /// With rows and columns counted from the given ones.
   Codes from(int row, int column) const {
     Codes codes = codes_;
-    codes.rows = rows_.get() + margin + row;
+    if (byte_rows_) codes.byte_rows = byte_rows_.get() + margin + row;
+    if (rows_) codes.rows = rows_.get() + margin + row;
     if (columns_) codes.columns = columns_.get() + margin + column;
     if (keys_) codes.keys = keys_.get() + margin + column;
     return codes;
@@ -102,6 +111,7 @@ class CodedPair {
 
  private:
   Codes codes_{};
+  std::shared_ptr<std::uint8_t> byte_rows_;
   std::shared_ptr<std::uint32_t> rows_;
   std::shared_ptr<std::uint32_t> columns_;
   std::shared_ptr<std::uint16_t> keys_;

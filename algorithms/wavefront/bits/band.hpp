@@ -23,6 +23,12 @@ class BandSearch {
     hopeful_ = bound_ >= ceiling_;
   }
 
+  /// Takes the cost of a path that is known, and about as good as any, so that one pass will do.
+  void settle_on(std::int64_t cost) {
+    bound_ = ceiling_ = cost;
+    hopeful_ = true;
+  }
+
   Target target() const { return {rows_, columns_, bound_}; }
 
   /// Whether the next pass is expected to be the last.

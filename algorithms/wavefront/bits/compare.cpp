@@ -40,13 +40,19 @@ std::string counted(std::int64_t count, const std::string& one, const std::strin
 }
 
 template <class Symbol>
-std::optional<int> follow_diagonals(const Comparison& comparison, const Pair<Symbol>& pair) {
-  // About the time of the narrowest band.
-  const std::int64_t budget = 2 * (std::int64_t{pair.rows} + pair.columns) + 256;
-  DiagonalSearch search(comparison.measure, comparison.steps != nullptr);
-  const std::optional<int> distance = search.run(pair, budget);
+std::optional<int> follow_diagonals(const Comparison& comparison, const Pair<Symbol>& pair, std::optional<int> scouted) {
+  constexpr std::int64_t steps_a_symbol = 6;  // which take about the time of the narrowest band
+  constexpr std::int64_t least_kept = 1 << 22;
+  const bool aligning = comparison.steps != nullptr;
+  const std::int64_t symbols = std::int64_t{pair.rows} + pair.columns;
+  std::int64_t steps = steps_a_symbol * symbols / fall_of(comparison.measure) + 256;
+  if (aligning) steps = std::min(steps, std::max(symbols, least_kept));
+  DiagonalSearch search(comparison.measure);
+  const int most = search.most_within(steps);
+  if (scouted.value_or(0) > most) return std::nullopt;
+  const std::optional<int> distance = search.run(pair, scouted.value_or(most), scouted.has_value(), aligning);
   if (!distance) return distance;
-  if (comparison.steps != nullptr) search.trace(pair, *distance, *comparison.steps);
+  if (aligning) search.trace(pair, *comparison.steps);
   explain(comparison, "few differences, so diagonal transitions on one thread of the host");
   return distance;
 }
@@ -69,7 +75,7 @@ bool holds_whole(const Comparison& comparison, const Pair<Symbol>& pair) {
 }
 
 template <class Symbol>
-std::int64_t sweep_bands(const Comparison& comparison, const Pair<Symbol>& pair) {
+std::int64_t sweep_bands(const Comparison& comparison, const Pair<Symbol>& pair, std::optional<int> scouted) {
   const SequenceOptions& options = comparison.options;
   const Measure measure = comparison.measure;
   if (options.shortcuts && holds_whole(comparison, pair)) return pair.rows - pair.columns;
@@ -79,6 +85,7 @@ std::int64_t sweep_bands(const Comparison& comparison, const Pair<Symbol>& pair)
                         options.tile);
   Stages stages(options.progress);
   BandSearch search(measure, pair.rows, pair.columns, sweeper.height(), options.shortcuts);
+  if (scouted) search.settle_on(*scouted);
   Pass pass;
   int passes = 1;
   std::int64_t cells = 0;
@@ -123,12 +130,14 @@ std::int64_t compare_middles(const Comparison& comparison, const Pair<Symbol>& p
     explain(comparison, "no cells to work out");
     return pair.rows + pair.columns;
   }
+  std::optional<int> scouted;
   if (options.shortcuts) {
-    if (const std::optional<int> distance = follow_diagonals(comparison, pair)) return *distance;
+    scouted = DiagonalSearch(comparison.measure).scout(pair);
+    if (const std::optional<int> distance = follow_diagonals(comparison, pair, scouted)) return *distance;
   }
   // The longer sequence fills the strips better and makes more of them. A given tile says which way round it is meant.
-  if (pair.rows >= pair.columns || options.tile.given()) return sweep_bands(comparison, pair);
-  const std::int64_t distance = sweep_bands(comparison, pair.transposed());
+  if (pair.rows >= pair.columns || options.tile.given()) return sweep_bands(comparison, pair, scouted);
+  const std::int64_t distance = sweep_bands(comparison, pair.transposed(), scouted);
   if (steps != nullptr) {
     for (char& step : *steps) step = step == 'I' ? 'D' : step == 'D' ? 'I' : step;
   }

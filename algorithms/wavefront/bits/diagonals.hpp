@@ -1,6 +1,6 @@
 // Diagonal transitions, the method of Ukkonen and of Myers: for each cost in turn, the furthest row that it reaches on
-// each diagonal. That takes about distance^2 steps and one look at each symbol, so it is the fastest way for sequences
-// that hardly differ.
+// each diagonal. That takes about distance^2 / 2 steps and one look at each symbol, so it is the fastest way for
+// sequences that hardly differ.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "heddle/algorithms/wavefront/bits/pair.hpp"
@@ -18,44 +19,70 @@ namespace heddle::detail::bits {
 
 class DiagonalSearch {
  public:
-  /// With `keep`, all fronts are kept for trace(): 4 bytes for each step of the budget.
-  DiagonalSearch(Measure measure, bool keep) : stride_(fall_of(measure)), keep_(keep) {}
+  explicit DiagonalSearch(Measure measure) : stride_(fall_of(measure)) {}
 
-  /// The distance, or nothing once it looks like taking more than `budget` steps.
+  /// The greatest distance that run() can find in so many steps.
+  int most_within(std::int64_t steps) const { return static_cast<int>(std::sqrt(2.0 * stride_ * steps)); }
+
+  /// The cost of some path, and nearly always of a best one, from only the diagonals near the one that leads. Nothing
+  /// if it meets a long gap or a stretch with many differences.
   template <class Symbol>
-  std::optional<int> run(const Pair<Symbol>& pair, std::int64_t budget) {
-    const int most = static_cast<int>(std::sqrt(static_cast<double>(budget * stride_)));
-    const int target = pair.columns - pair.rows;
-    if (std::abs(target) > most) return std::nullopt;
-    most_ = most;
-    fronts_.reserve(keep_ ? start_of(most + 1) : 0);
-    fronts_.resize(std::max(fronts_.size(), start_of(1) + (keep_ ? 0 : start_of(1))));
-    std::int64_t compared = 0;
-    for (int cost = 0; cost <= most; ++cost) {
-      if (keep_) fronts_.resize(start_of(cost + 1));
-      std::int32_t* const front = open_front(cost);
-      compared += follow_matches(pair, front, -cost, size_of(cost));
-      if (reaches(cost, pair.rows, target)) return cost;
-      if (compared > 16 * budget + 2 * std::int64_t{pair.rows}) break;  // repeats make many diagonals long
-      // A sixteenth of the budget is spent before the pace is trusted, and then it is allowed two deviations.
-      if (4 * cost <= most || cost % 4 != 0) continue;
-      const double done = 2.0 * *std::max_element(front, front + size_of(cost)) / (1.0 * pair.rows + pair.columns);
-      if (cost - 2 * std::sqrt(cost) > done * most) break;
+  std::optional<int> scout(const Pair<Symbol>& pair) {
+    constexpr int radius = 8;
+    constexpr int window = 64;      // edits
+    constexpr int least_pace = 24;  // rows and columns an edit; any slower, and probing bands is cheaper
+    start(pair, false, 2 * radius + 1);
+    for (std::int64_t before = 0; !arrived(pair);) {
+      int leader = 0;
+      std::int64_t furthest = -1;
+      for (int place = 0, diagonal = front_.low; place < front_.size; ++place, diagonal += stride_) {
+        const std::int64_t way = 2 * std::int64_t{rows_[front_.start + place]} + diagonal;
+        leader = way > furthest ? diagonal : leader;
+        furthest = std::max(furthest, way);
+      }
+      if (cost_ % window == window - 1 && furthest - std::exchange(before, furthest) < window * least_pace / stride_)
+        return std::nullopt;
+      advance(pair, leader, radius * stride_ - (stride_ - 1));
     }
-    return std::nullopt;
+    return cost_;
   }
 
-  /// Appends the steps of a best alignment, last first, after a run() that kept its fronts and found `cost`.
+  /// The distance, or nothing if it is over `bound`. Unless that is `sure`, also nothing once it looks like being over.
+  /// With `keep`, all fronts are kept for trace(): 4 bytes a step.
   template <class Symbol>
-  void trace(const Pair<Symbol>& pair, int cost, std::string& steps) const {
-    for (int row = pair.rows, column = pair.columns;; --cost) {
+  std::optional<int> run(const Pair<Symbol>& pair, int bound, bool sure, bool keep) {
+    const int target = pair.columns - pair.rows;
+    bound -= (bound + target) % stride_ != 0 ? 1 : 0;
+    if (std::abs(target) > bound) return std::nullopt;
+    const std::int64_t steps = std::int64_t{bound} * bound / (2 * stride_);
+    if (keep) rows_.reserve(steps + (bound + 2) * std::int64_t{2 + 2 * guards});
+    start(pair, keep, bound + 1);
+    while (!arrived(pair)) {
+      // Repeats make many diagonals long.
+      if (cost_ == bound || compared_ > 16 * steps + 2 * std::int64_t{pair.rows}) return std::nullopt;
+      // A thirtieth of the steps are spent before the pace is trusted, and then it is allowed two deviations.
+      if (!sure && 8 * cost_ > bound && cost_ % 4 == 0) {
+        const std::int32_t* const rows = rows_.data() + front_.start;
+        const double done = 2.0 * *std::max_element(rows, rows + front_.size) / (1.0 * pair.rows + pair.columns);
+        if (cost_ - 2 * std::sqrt(cost_) > done * bound) return std::nullopt;
+      }
+      advance(pair, target, bound - cost_ - 1);
+    }
+    return cost_;
+  }
+
+  /// Appends the steps of a best alignment, last first, after a run() that kept its fronts and found the distance.
+  template <class Symbol>
+  void trace(const Pair<Symbol>& pair, std::string& steps) const {
+    for (int row = pair.rows, column = pair.columns, cost = cost_;; --cost) {
       const int run = agreeing_before(pair.down + row, pair.across + column, std::min(row, column));
       steps.append(run, '=');
       row -= run;
       column -= run;
       if (cost == 0) return;
-      const bool both = stride_ == 1 && row > 0 && column > 0 && reaches(cost - 1, row - 1, column - row);
-      const bool up = !both && row > 0 && reaches(cost - 1, row - 1, column - row + 1);
+      const Front& cheaper = kept_[cost - 1];
+      const bool both = stride_ == 1 && row > 0 && column > 0 && reaches(cheaper, row - 1, column - row);
+      const bool up = !both && row > 0 && reaches(cheaper, row - 1, column - row + 1);
       steps += both ? 'X' : up ? 'I' : 'D';
       row -= both || up ? 1 : 0;
       column -= up ? 0 : 1;
@@ -66,67 +93,105 @@ class DiagonalSearch {
   static constexpr std::int32_t unreached = -(1 << 30);
   static constexpr int guards = 2;  // unreached diagonals on each side of a front
 
-  int size_of(int cost) const { return 2 * cost / stride_ + 1; }
+  /// The rows that one cost reaches on `size` diagonals from `low` up.
+  struct Front {
+    std::size_t start;
+    int low;
+    int size;
+  };
 
-  // Fronts that are not kept take turns in two places.
-  std::size_t start_of(int cost) const {
-    const auto before = static_cast<std::size_t>(cost);
-    if (!keep_) return before % 2 * (size_of(most_) + 2 * guards);
-    return before * (before - 1) / stride_ + before * (1 + 2 * guards);
-  }
-
-  // The rows that one more edit leads to, before their matches are followed.
-  std::int32_t* open_front(int cost) {
-    std::int32_t* const front = fronts_.data() + start_of(cost) + guards;
-    const int size = size_of(cost);
-    std::fill_n(front - guards, guards, unreached);
-    std::fill_n(front + size, guards, unreached);
-    front[0] = 0;
-    if (cost == 0) return front;
-    const std::int32_t* const old = fronts_.data() + start_of(cost - 1) + guards;
-    const int behind = 2 / stride_;  // the place of the next lower diagonal; with stride 2 there is no own diagonal
-    const int own = behind - 1;
-    for (int place = 0; place < size; ++place)
-      front[place] = std::max(old[place - behind], std::max(old[place - own], old[place]) + 1);
-    return front;
-  }
-
-  // Returns the length of the long runs. Most end within one comparison of eight bytes, with no branch to mispredict.
   template <class Symbol>
-  std::int64_t follow_matches(const Pair<Symbol> pair, std::int32_t* front, int diagonal, int size) const {
-    constexpr int word = 8 / sizeof(Symbol);
-    const int stride = stride_;
-    std::int64_t compared = 0;
-    for (std::int32_t* const end = front + size; front != end; ++front, diagonal += stride) {
-      const std::int64_t row = *front;
-      const std::int64_t column = row + diagonal;
-      if (row >= 0 && row + word <= pair.rows && column + word <= pair.columns) {
-        const int run = agreeing(pair.down + row, pair.across + column, word);
-        *front += run;
-        if (run < word) continue;
-      }
-      const int last = std::min(pair.rows, pair.columns - diagonal);
-      const int from = std::min(*front, last);
-      if (from < std::max(-diagonal, 0)) {
-        *front = unreached;
-        continue;
-      }
-      const int run = agreeing(pair.down + from, pair.across + from + diagonal, last - from);
-      *front = from + run;
-      compared += run;
-    }
-    return compared;
+  void start(const Pair<Symbol>& pair, bool keep, int widest) {
+    keep_ = keep;
+    pitch_ = widest + 2 * guards;
+    cost_ = 0;
+    compared_ = 0;
+    kept_.clear();
+    if (!keep && rows_.size() < 2 * pitch_) rows_.resize(2 * pitch_);
+    *open({guards, 0, 1}) = agreeing(pair.down, pair.across, std::min(pair.rows, pair.columns));
   }
 
-  bool reaches(int cost, int row, int diagonal) const {
-    if (std::abs(diagonal) > cost || (diagonal + cost) % stride_ != 0) return false;
-    return fronts_[start_of(cost) + guards + (diagonal + cost) / stride_] >= row;
+  std::int32_t* open(const Front& front) {
+    front_ = front;
+    if (keep_) {
+      kept_.push_back(front);
+      rows_.resize(front.start + front.size + guards);
+    }
+    std::int32_t* const rows = rows_.data() + front.start;
+    std::fill_n(rows - guards, guards, unreached);
+    std::fill_n(rows + front.size, guards, unreached);
+    return rows;
+  }
+
+  // Spends one more edit, on the diagonals within `radius` of `middle`. Fronts that are not kept take turns in two
+  // places.
+  template <class Symbol>
+  void advance(const Pair<Symbol>& pair, int middle, int radius) {
+    const Front last = front_;
+    const int low = std::max(last.low - 1, middle - radius);
+    const int high = std::min(last.low + (last.size - 1) * stride_ + 1, middle + radius);
+    const int size = places(high - low) + 1;
+    ++cost_;
+    std::int32_t* __restrict const rows =
+        open({keep_ ? last.start + last.size + 2 * guards : cost_ % 2 * pitch_ + guards, low, size});
+    const std::int32_t* __restrict const lower = rows_.data() + last.start + places(low - 1 - last.low);
+    const int higher = places(2);  // and with a stride of 2, there is no diagonal between
+    std::uint32_t furthest = 0;    // or huge, if one is unreached
+    for (int place = 0; place < size; ++place) {
+      rows[place] = std::max(lower[place], std::max(lower[place + 1], lower[place + higher]) + 1);
+      furthest = std::max(furthest, static_cast<std::uint32_t>(rows[place]));
+    }
+    if (std::int64_t{furthest} + 8 <= std::min(pair.rows, pair.columns - high)) {
+      follow_inside(pair, rows, low, size);
+    } else {
+      for (int place = 0; place < size; ++place) rows[place] = follow(pair, rows[place], low + place * stride_);
+    }
+  }
+
+  // Most runs end within one comparison of eight bytes, with no branch to mispredict.
+  template <class Symbol>
+  void follow_inside(const Pair<Symbol>& pair, std::int32_t* rows, std::int64_t diagonal, int size) {
+    const Symbol* const down = pair.down;
+    const Symbol* const across = pair.across;
+    const std::int64_t stride = stride_;
+    for (std::int32_t* const end = rows + size; rows != end; ++rows, diagonal += stride) {
+      const std::int64_t row = *rows;
+      const std::uint64_t unlike = unlike_bits(down + row, across + (row + diagonal));
+      *rows = unlike != 0 ? *rows + first_unlike<Symbol>(unlike) : follow(pair, *rows, static_cast<int>(diagonal));
+    }
+  }
+
+  template <class Symbol>
+  std::int32_t follow(const Pair<Symbol>& pair, std::int32_t row, int diagonal) {
+    const int last = std::min(pair.rows, pair.columns - diagonal);
+    const int from = std::min(row, last);
+    if (from < std::max(-diagonal, 0)) return unreached;
+    const int run = agreeing(pair.down + from, pair.across + from + diagonal, last - from);
+    compared_ += run;
+    return from + run;
+  }
+
+  int places(int diagonals) const { return stride_ == 1 ? diagonals : diagonals / 2; }
+
+  bool reaches(const Front& front, int row, int diagonal) const {
+    const int place = places(diagonal - front.low);
+    return place >= 0 && place < front.size && front.low + place * stride_ == diagonal &&
+           rows_[front.start + place] >= row;
+  }
+
+  template <class Symbol>
+  bool arrived(const Pair<Symbol>& pair) const {
+    return reaches(front_, pair.rows, pair.columns - pair.rows);
   }
 
   int stride_;  // without substitutions, a cost reaches only every other diagonal
-  bool keep_;
-  int most_ = 0;
-  std::vector<std::int32_t> fronts_;
+  bool keep_ = false;
+  std::size_t pitch_ = 0;
+  int cost_ = 0;
+  std::int64_t compared_ = 0;
+  Front front_{};
+  std::vector<Front> kept_;
+  std::vector<std::int32_t> rows_;
 };
 
 }  // namespace heddle::detail::bits

@@ -18,7 +18,8 @@ enum class Keying {
 
 /// Both sequences as codes from 1 up, with 0 for a symbol that the other lacks and in the margins.
 struct Codes {
-  const std::uint32_t* rows;
+  const std::uint8_t* byte_rows;  ///< for keys of pairs
+  const std::uint32_t* rows;      ///< for the others
   const std::uint32_t* columns;  ///< for local keys
   const std::uint16_t* keys;     ///< for the others
   int count;
@@ -48,30 +49,31 @@ class MatchTable {
   using Word = typename Lanes::Word;
 
   KOKKOS_FORCEINLINE_FUNCTION MatchTable(const Codes& codes, void* memory, int first_row)
-      : codes_(codes), rows_(codes.rows + first_row), words_(static_cast<Word*>(memory)) {}
+      : codes_(codes), first_row_(first_row), words_(static_cast<Word*>(memory)) {}
 
   KOKKOS_INLINE_FUNCTION void build(const Warp& warp) const {
+    if constexpr (Words::width > 1) {
+      if (codes_.keying == Keying::pairs) return build_pairs();
+    }
     const bool local = codes_.keying == Keying::local;
-    const int pairs = codes_.keying == Keying::pairs ? codes_.count * codes_.count : 0;
-    Word* const singles = words_ + pairs * Lanes::key_words + warp.lane;
+    Word* const singles = words_ + warp.lane;
     blank(singles, local ? Lanes::height + 1 : codes_.count);
     if (local) {
       // Where lanes write the place of one symbol, any of them will do.
       for (int row = warp.lane; row < Lanes::height; row += Warp::size)
-        relaxed::store(places() + rows_[row], rows_[row] == 0 ? 0 : row + 1);
+        relaxed::store(places() + rows()[row], rows()[row] == 0 ? 0 : row + 1);
       warp.synchronize();
       mark<true>(warp, singles);
     } else {
       mark<false>(warp, singles);
     }
     blank(singles, 1);
-    if (pairs != 0) join(singles);
   }
 
   /// Makes the memory ready for another strip.
   KOKKOS_INLINE_FUNCTION void release(const Warp& warp) const {
     if (codes_.keying != Keying::local) return;
-    for (int row = warp.lane; row < Lanes::height; row += Warp::size) relaxed::store(places() + rows_[row], 0);
+    for (int row = warp.lane; row < Lanes::height; row += Warp::size) relaxed::store(places() + rows()[row], 0);
     warp.synchronize();
   }
 
@@ -101,6 +103,7 @@ class MatchTable {
   }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION const std::uint32_t* rows() const { return codes_.rows + first_row_; }
   KOKKOS_FORCEINLINE_FUNCTION std::uint16_t* local_keys() const {
     return reinterpret_cast<std::uint16_t*>(words_ + (Lanes::height + 1) * Lanes::key_words);
   }
@@ -116,10 +119,10 @@ class MatchTable {
   KOKKOS_FORCEINLINE_FUNCTION void mark(const Warp& warp, Word* table) const {
     const std::uint16_t* const place = places();
     for (int own = 0; own < Words::width; ++own) {
-      const std::uint32_t* const rows = rows_ + (warp.lane + own) * Lanes::depth * Lanes::word_rows;
+      const std::uint32_t* const own_rows = rows() + (warp.lane + own) * Lanes::depth * Lanes::word_rows;
       for (int bit = 0; bit < Lanes::word_rows; ++bit) {
         for (int word = 0; word < Lanes::depth; ++word) {
-          const std::uint32_t code = rows[word * Lanes::word_rows + bit];
+          const std::uint32_t code = own_rows[word * Lanes::word_rows + bit];
           const RegisterInt key = local ? place[code] : code;
           table[key * Lanes::key_words + Words::place(word, own, Lanes::lanes)] |= Word{1} << bit;
         }
@@ -127,6 +130,21 @@ class MatchTable {
     }
   }
 
+  // With so few codes, comparing a word's rows with each is quicker than marking row by row.
+  KOKKOS_FORCEINLINE_FUNCTION void build_pairs() const {
+    Word* const singles = words_ + codes_.count * codes_.count * Lanes::key_words;
+    blank(singles, 1);
+    for (int code = 1; code < codes_.count; ++code) {
+      const std::uint8_t* bytes = codes_.byte_rows + first_row_;
+      for (int word = 0; word < Lanes::key_words; ++word, bytes += Lanes::word_rows) {
+        singles[code * Lanes::key_words + Words::place(word % Lanes::depth, word / Lanes::depth, Lanes::lanes)] =
+            Words::where_equal(bytes, static_cast<std::uint8_t>(code)) | Lanes::Column::no_match;
+      }
+    }
+    join(singles);
+  }
+
+  // Even lanes lie at even places.
   KOKKOS_FORCEINLINE_FUNCTION void join(const Word* singles) const {
     Word is_even[Words::width];
     for (int own = 0; own < Words::width; ++own) is_even[own] = own % 2 == 0 ? ~Word{0} : 0;
@@ -143,7 +161,7 @@ class MatchTable {
   }
 
   Codes codes_;
-  const std::uint32_t* rows_;
+  int first_row_;
   Word* words_;
 };
 

@@ -8,17 +8,28 @@
 
 namespace heddle::detail::bits {
 
+/// The bits in which the next eight bytes differ.
+KOKKOS_FORCEINLINE_FUNCTION std::uint64_t unlike_bits(const void* a, const void* b) {
+  std::uint64_t of_a;
+  std::uint64_t of_b;
+  memcpy(&of_a, a, 8);
+  memcpy(&of_b, b, 8);
+  return of_a ^ of_b;
+}
+
+/// The first symbol that has one of those bits. All targets are little-endian.
+template <class Symbol>
+KOKKOS_FORCEINLINE_FUNCTION int first_unlike(std::uint64_t bits) {
+  return static_cast<int>(static_cast<unsigned>(lowest_bit(bits)) / (8 * sizeof(Symbol)));
+}
+
 /// How many of the first `most` symbols agree, compared eight bytes at a time.
 template <class Symbol>
 KOKKOS_FORCEINLINE_FUNCTION int agreeing(const Symbol* a, const Symbol* b, int most) {
   constexpr int stride = 8 / sizeof(Symbol);
   int count = 0;
   for (; count + stride <= most; count += stride) {
-    std::uint64_t of_a;
-    std::uint64_t of_b;
-    memcpy(&of_a, a + count, 8);
-    memcpy(&of_b, b + count, 8);
-    if (of_a != of_b) return count + lowest_bit(of_a ^ of_b) / (64 / stride);  // all targets are little-endian
+    if (const std::uint64_t bits = unlike_bits(a + count, b + count)) return count + first_unlike<Symbol>(bits);
   }
   while (count < most && a[count] == b[count]) ++count;
   return count;
@@ -29,13 +40,7 @@ template <class Symbol>
 KOKKOS_FORCEINLINE_FUNCTION int agreeing_before(const Symbol* a, const Symbol* b, int most) {
   constexpr int stride = 8 / sizeof(Symbol);
   int count = 0;
-  for (; count + stride <= most; count += stride) {
-    std::uint64_t of_a;
-    std::uint64_t of_b;
-    memcpy(&of_a, a - count - stride, 8);
-    memcpy(&of_b, b - count - stride, 8);
-    if (of_a != of_b) break;
-  }
+  while (count + stride <= most && unlike_bits(a - count - stride, b - count - stride) == 0) count += stride;
   while (count < most && a[-1 - count] == b[-1 - count]) ++count;
   return count;
 }

@@ -32,15 +32,16 @@ class PairLanes {
     for (int word = 0; word < words; ++word) Words::all(Column::no_match).store(table_ + word * lanes);
   }
 
-  /// The distances of `width` pairs, none of them empty.
-  KOKKOS_INLINE_FUNCTION void run(const Pair<Symbol>* pairs, int* distances) const {
+  /// The distances of `width` pairs, none of them empty. With `roomy`, 64 symbols past their ends may be read.
+  KOKKOS_INLINE_FUNCTION void run(const Pair<Symbol>* pairs, bool roomy, int* distances) {
     int rows = 0;
     for (int lane = 0; lane < width; ++lane) {
       rows = larger(rows, pairs[lane].rows);
       distances[lane] = pairs[lane].columns;
     }
     for (int top = 0; top < rows; top += depth * word_rows) {
-      mark<true>(pairs, top);
+      const bool compared = roomy && mark_few(pairs, top);
+      if (!compared) mark<true>(pairs, top);
       // A GPU's lanes would part ways over this choice.
       const int words = width == 1 ? depth : (rows - top + word_rows - 1) / word_rows;
       if (words >= depth) {
@@ -50,7 +51,7 @@ class PairLanes {
         if (words == 2) run_block<2>(pairs, top, false, distances);
         if (words == 3) run_block<3>(pairs, top, false, distances);
       }
-      mark<false>(pairs, top);
+      compared ? unmark_few() : mark<false>(pairs, top);
     }
   }
 
@@ -60,6 +61,7 @@ class PairLanes {
   static constexpr int depth = 4;
   static constexpr int word_rows = rows_per_word<Words>;
   static constexpr int digit_bits = Warp::size > 1 ? 4 : 8;  // a GPU has thousands of tables
+  static constexpr int most_few = 8;
   static constexpr int digit_values = 1 << digit_bits;
 
   KOKKOS_FORCEINLINE_FUNCTION static int digits_of(int symbol_bits) {
@@ -90,6 +92,41 @@ class PairLanes {
           }
         }
       }
+    }
+  }
+
+  // While the batch has shown only a few bytes, as DNA does, a word's rows are compared with each of them at once.
+  // Returns false, with the table blank, if there are more.
+  KOKKOS_FORCEINLINE_FUNCTION bool mark_few([[maybe_unused]] const Pair<Symbol>* pairs, [[maybe_unused]] int top) {
+    if constexpr (width > 1 && sizeof(Symbol) == 1) {
+      for (int lane = 0; lane < width && few_ <= most_few; ++lane) {
+        for (int word = 0, first = top; word < depth && first < pairs[lane].rows; ++word, first += word_rows) {
+          const Symbol* const down = pairs[lane].down + first;
+          Word* const table = table_ + Words::place(word, lane, lanes);
+          Word left = (Word{1} << smaller(pairs[lane].rows - first, +word_rows)) - 1;
+          for (int index = 0; index < few_ || left != 0; ++index) {
+            if (index == most_few) {
+              unmark_few();
+              few_ = most_few + 1;
+              return false;
+            }
+            if (index == few_) seen_[few_++] = down[lowest_bit(left)];
+            // Bits past the pair's last row come from its neighbour, but affect only rows that are not counted.
+            const Word matches = Words::where_equal(down, seen_[index]);
+            *entry(table, seen_[index], 0) = matches | Column::no_match;
+            left &= ~matches;
+          }
+        }
+      }
+      return few_ <= most_few;
+    }
+    return false;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void unmark_few() const {
+    for (int index = 0; index < few_; ++index) {
+      for (int word = 0; word < depth; ++word)
+        Words::all(Column::no_match).store(entry(table_, seen_[index], 0) + word * lanes);
     }
   }
 
@@ -156,6 +193,8 @@ class PairLanes {
   Word* table_;
   Word* carries_;  // under the last block, for pairs of more rows than one holds
   int digits_;
+  int few_ = 0;  // how many symbols are in seen_, or more than it holds
+  std::uint8_t seen_[most_few] = {};
 };
 
 }  // namespace heddle::detail::bits

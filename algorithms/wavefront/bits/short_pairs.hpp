@@ -40,8 +40,11 @@ struct Pairs {
     pair = (*this)[index];
     if (pair.rows > pair.columns) pair = pair.transposed();
     if (pair.columns > aside) return false;
-    pair.trim_start();
-    pair.trim_end();
+    constexpr int least_trimmed = 64;  // below which it costs more than it saves
+    if (pair.columns >= least_trimmed) {
+      pair.trim_start();
+      pair.trim_end();
+    }
     if (pair.rows == 0) report(measure, index, pair.columns);
     return pair.rows != 0;
   }
@@ -61,12 +64,12 @@ struct PairsOnWarps {
 
   template <class Warp>
   KOKKOS_INLINE_FUNCTION void operator()(int piece, const Warp& warp) const {
-    const PairLanes<measure, Warp, Symbol> lanes(warp, memory + piece * words_each, pairs.symbol_bits);
+    PairLanes<measure, Warp, Symbol> lanes(warp, memory + piece * words_each, pairs.symbol_bits);
     for (std::int64_t index = piece * Warp::size + warp.lane; index < pairs.count; index += warps * Warp::size) {
       Pair<Symbol> pair;
       if (!pairs.prepare(measure, index, pair)) continue;
       int distance = 0;
-      lanes.run(&pair, &distance);
+      lanes.run(&pair, false, &distance);
       pairs.report(measure, index, distance);
     }
   }
@@ -76,7 +79,7 @@ struct PairsOnWarps {
 template <Measure measure, class Symbol>
 class PairsOnThread {
  public:
-  static constexpr int most = 256;
+  static constexpr int most = 512;
 
   explicit PairsOnThread(const Pairs<Symbol>& pairs)
       : pairs_(pairs),
@@ -90,27 +93,30 @@ class PairsOnThread {
       Waiting& next = waiting_[held];
       if (!pairs_.prepare(measure, index, next.pair) || settle_alone(index, next.pair)) continue;
       next.index = index;
-      next.size_class =
-          std::min(next.pair.columns < 512 ? next.pair.columns / 16 : 28 + next.pair.columns / 128, classes - 1);
+      next.size_class = class_of(next.pair.columns);
       ++starts[next.size_class + 1];
       ++held;
     }
     for (int size_class = 0; size_class < classes; ++size_class) starts[size_class + 1] += starts[size_class];
     std::array<const Waiting*, most> order;
     for (int place = 0; place < held; ++place) order[starts[waiting_[place].size_class]++] = &waiting_[place];
+    const auto room = [&](const std::int64_t* offsets) { return offsets[pairs_.count] - offsets[begin + count]; };
+    const bool roomy = std::min(room(pairs_.first_offsets), room(pairs_.second_offsets)) >= 64;
     for (int first = 0; first < held; first += Lanes::width) {
       Pair<Symbol> group[Lanes::width];
       int distances[Lanes::width];
       const int used = std::min(+Lanes::width, held - first);
       for (int lane = 0; lane < Lanes::width; ++lane) group[lane] = order[first + std::min(lane, used - 1)]->pair;
-      lanes_.run(group, distances);
+      lanes_.run(group, roomy, distances);
       for (int lane = 0; lane < used; ++lane) pairs_.report(measure, order[first + lane]->index, distances[lane]);
     }
   }
 
  private:
   using Lanes = PairLanes<measure, Solo, Symbol>;
-  static constexpr int classes = 61;
+  static constexpr int classes = 192 + lane_columns / 32 + 1;
+
+  static int class_of(int columns) { return std::min(columns, 192 + columns / 32); }
 
   struct Waiting {
     Pair<Symbol> pair;
@@ -119,15 +125,15 @@ class PairsOnThread {
   };
 
   bool settle_alone(std::int64_t index, const Pair<Symbol>& pair) {
-    constexpr int cells_a_transition = 600;  // so that a search which fails at the last takes half of a lane's time
-    constexpr int least_budget = 32;
+    constexpr int cells_a_transition = 1000;  // so that a search which fails at the last takes half of a lane's time
+    constexpr int least_budget = 64;
     constexpr int lane_rows = 2048;  // beyond which a band beats a lane, even for unrelated sequences
     const std::int64_t budget = std::int64_t{pair.rows} * pair.columns / cells_a_transition;
     std::optional<std::int64_t> distance;
     if (pair.columns > lane_columns || pair.rows > lane_rows) {
       distance = distance_of({measure, alone_, alone_, options_}, pair);
     } else if (budget >= least_budget) {
-      distance = search_.run(pair, budget);
+      distance = search_.run(pair, search_.most_within(budget), false, false);
     }
     if (distance) pairs_.report(measure, index, *distance);
     return distance.has_value();
@@ -136,7 +142,7 @@ class PairsOnThread {
   Pairs<Symbol> pairs_;
   std::shared_ptr<typename Lanes::Word> memory_;
   Lanes lanes_;
-  DiagonalSearch search_{measure, false};
+  DiagonalSearch search_{measure};
   ThreadEngine alone_;
   SequenceOptions options_;
   std::array<Waiting, most> waiting_;

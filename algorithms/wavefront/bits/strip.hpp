@@ -43,7 +43,7 @@ struct Strip {
   static constexpr int height = lanes * depth * word_rows;
   static constexpr int lag = lanes * skew;
   static constexpr int key_words = depth * lanes;
-  static_assert(height <= margin);
+  static_assert(height < margin);
 
   static StripShape shape() { return {height, skew, lag, key_words * sizeof(Word), Words::width > 1}; }
 
