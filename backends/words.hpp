@@ -1,5 +1,6 @@
 // One thread's share of the lanes, as words of bits: a SIMD register of 64-bit words on a CPU, one 32-bit word on a
-// GPU. The compiler's vector types become AVX-512, AVX2, SSE2 or NEON instructions, or else plain ones.
+// GPU. The compiler's vector types become AVX-512, AVX2, SSE2 or NEON instructions, or else plain ones; intrinsics
+// stand in where it would not find the best.
 #pragma once
 
 #include <cstdint>
@@ -112,7 +113,8 @@ class SimdWords {
     for (int pair = 0; pair < 4; ++pair) {
       const int at = place(word / 4 * 4, 2 * pair, lanes);
       pairs[pair] = _mm512_loadu_si512(rows[2 * pair / run] + at);
-      if (run == 1) pairs[pair] = _mm512_mask_blend_epi64(0xAA, pairs[pair], _mm512_loadu_si512(rows[2 * pair + 1] + at));
+      if (run == 1)
+        pairs[pair] = _mm512_mask_blend_epi64(0xAA, pairs[pair], _mm512_loadu_si512(rows[2 * pair + 1] + at));
     }
     const __m512i low = quarters(pairs[0], pairs[1], word % 2 != 0);
     const __m512i high = quarters(pairs[2], pairs[3], word % 2 != 0);

@@ -89,7 +89,8 @@ TEST_CASE("a generated sequence reads back, and bad input is refused", "[sequenc
   REQUIRE(heddle(scratch, "generate protein:999:90 p.fa.gz").status == 0);
   CHECK(heddle(scratch, "run edit p.fa.gz protein:999:90 --repeat 1 --json").json()["result"]["distance"] == 0);
   scratch.write("latin", "caf\xE9");
-  for (const char* arguments : {"run lcs latin latin", "run edit dna:9 dna:9 --tile 4", "run edit dna:9", "run edit dna:2000000000 dna:9"})
+  for (const char* arguments :
+       {"run lcs latin latin", "run edit dna:9 dna:9 --tile 4", "run edit dna:9", "run edit dna:2000000000 dna:9"})
     CHECK(heddle(scratch, arguments).status == 2);
 }
 

@@ -40,7 +40,8 @@ std::string counted(std::int64_t count, const std::string& one, const std::strin
 }
 
 template <class Symbol>
-std::optional<int> follow_diagonals(const Comparison& comparison, const Pair<Symbol>& pair, std::optional<int> scouted) {
+std::optional<int> follow_diagonals(const Comparison& comparison, const Pair<Symbol>& pair,
+                                    std::optional<int> scouted) {
   constexpr std::int64_t steps_a_symbol = 6;  // which take about the time of the narrowest band
   constexpr std::int64_t least_kept = 1 << 22;
   const bool aligning = comparison.steps != nullptr;

@@ -157,7 +157,11 @@ class DiagonalSearch {
     for (std::int32_t* const end = rows + size; rows != end; ++rows, diagonal += stride) {
       const std::int64_t row = *rows;
       const std::uint64_t unlike = unlike_bits(down + row, across + (row + diagonal));
-      *rows = unlike != 0 ? *rows + first_unlike<Symbol>(unlike) : follow(pair, *rows, static_cast<int>(diagonal));
+      if (__builtin_expect(unlike == 0, 0)) {
+        *rows = follow(pair, *rows, static_cast<int>(diagonal));
+      } else {
+        *rows += first_unlike<Symbol>(unlike);
+      }
     }
   }
 

@@ -20,8 +20,8 @@ enum class Keying {
 struct Codes {
   const std::uint8_t* byte_rows;  ///< for keys of pairs
   const std::uint32_t* rows;      ///< for the others
-  const std::uint32_t* columns;  ///< for local keys
-  const std::uint16_t* keys;     ///< for the others
+  const std::uint32_t* columns;   ///< for local keys
+  const std::uint16_t* keys;      ///< for the others
   int count;
   Keying keying;
 };

@@ -118,9 +118,8 @@ class PairLanes {
           }
         }
       }
-      return few_ <= most_few;
     }
-    return false;
+    return width > 1 && sizeof(Symbol) == 1 && few_ <= most_few;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void unmark_few() const {

@@ -35,7 +35,8 @@ struct Strip {
   using Carry = typename Column::Carry;
 
   static constexpr int lanes = Warp::size * Words::width;
-  // As many words as 16 SIMD registers hold; half as many were 15% slower. A GPU needs many low strips instead.
+  // As many words as 16 SIMD registers hold; half as many were 15% slower. With 8 lanes twice as many gain 5%, and
+  // lose far more in a narrow band. A GPU needs many low strips instead.
   static constexpr int depth = Warp::size > 1 ? 2 : measure == Measure::lcs&& lanes <= 4 ? 8 : 4;
   // With 2, a CPU overlaps neighbouring steps, which is 35% faster than with 1.
   static constexpr int skew = Warp::size > 1 ? 1 : 2;

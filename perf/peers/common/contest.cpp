@@ -10,7 +10,7 @@ namespace {
 constexpr double shortest_turn = 2e-3;
 constexpr double long_run = 0.05;  // a cold cache and sleeping threads are lost in a run this long
 constexpr double slow_run = 0.5;
-constexpr double lasting_run = 5;  // and in one this long, so is the machine's noise
+constexpr double lasting_run = 5;   // and in one this long, so is the machine's noise
 constexpr double far_behind = 2.5;  // more than a cold start explains
 
 struct Standing {
@@ -37,7 +37,8 @@ void take_samples(std::vector<Standing>& standings, int repeat) {
   }
   double slowest = 0;
   for (Standing& standing : standings) {
-    const bool lasting = repeat == 0 && standing.first_run >= std::max(lasting_run, far_behind * standings[0].first_run);
+    const bool lasting =
+        repeat == 0 && standing.first_run >= std::max(lasting_run, far_behind * standings[0].first_run);
     standing.repeats = &standing == standings.data() ||
                        (!lasting && standing.first_run < std::max(slow_run, far_behind * fastest_peer));
     if (!standing.repeats) continue;

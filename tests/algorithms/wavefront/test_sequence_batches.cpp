@@ -51,6 +51,19 @@ TEST_CASE("batches of every length up to two blocks, in small and large alphabet
   }
 }
 
+TEST_CASE("a batch's alphabet may grow as it goes") {
+  const bool edit = GENERATE(false, true);
+  SequenceMaker maker{std::mt19937(8)};
+  std::vector<Symbols> firsts;
+  std::vector<Symbols> seconds;
+  for (int count = 0; count < (on_gpu ? 40 : 600); ++count) {
+    maker.letters = 1 + count / (on_gpu ? 3 : 50);
+    firsts.push_back(maker.fresh(maker.below(400)));
+    seconds.push_back(maker.mutated(firsts.back(), 0.4));
+  }
+  check_batch(edit, firsts, seconds);
+}
+
 TEST_CASE("a batch may mix widths, and hold long pairs among the short", "[races]") {
   const bool edit = GENERATE(false, true);
   SequenceMaker maker{std::mt19937(6)};

@@ -94,6 +94,31 @@ TEST_CASE("bands stay exact on similar, uneven and lopsided pairs", "[races]") {
   }
 }
 
+// The gaps lie on both sides of what the scout along the leading diagonals can cross.
+TEST_CASE("similar pairs stay exact whether or not the scout finds the best path") {
+  const bool edit = GENERATE(false, true);
+  std::string explanations;
+  for (int seed = 0; seed < (on_gpu ? 4 : 100); ++seed) {
+    CAPTURE(seed);
+    SequenceMaker maker{std::mt19937(seed), 2U + seed % 5, seed % 3 == 0 ? 1000U : 1U};
+    const Symbols first = maker.fresh(2000 + maker.below(500));
+    Symbols second = maker.mutated(first, 0.01 + 0.03 * (seed % 4));
+    const Symbols gap = maker.fresh(seed % 25);
+    second.insert(second.begin() + maker.below(second.size()), gap.begin(), gap.end());
+    const auto cut = second.begin() + maker.below(second.size() - 20);
+    second.erase(cut, cut + maker.below(20));
+    std::string explanation;
+    SequenceOptions options;
+    options.explanation = &explanation;
+    const int distance = plain_distance(first, second, edit);
+    check_score(edit, second, first, distance);
+    check_alignment(edit, first, second, distance, options);
+    explanations += explanation;
+  }
+  CHECK_THAT(explanations, contains("diagonal transitions"));
+  if (!on_gpu) CHECK_THAT(explanations, contains("1 pass over"));
+}
+
 TEST_CASE("short and repetitive pairs") {
   const bool edit = GENERATE(false, true);
   for (int seed = 0; seed < (on_gpu ? 40 : 1500); ++seed) {

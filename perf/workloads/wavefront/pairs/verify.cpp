@@ -1,5 +1,5 @@
-// A score is checked by the textbook bit-vector recurrences, 64 rows at a time on one thread, over all the diagonals that
-// a path of the claimed cost could touch. A common subsequence is the same problem without substitutions.
+// A score is checked by the textbook bit-vector recurrences, 64 rows at a time on one thread, over all the diagonals
+// that a path of the claimed cost could touch. A common subsequence is the same problem without substitutions.
 #include "heddle/perf/workloads/wavefront/pairs/verify.hpp"
 
 #include <numeric>
