@@ -81,6 +81,9 @@ struct LaneWord {
 #define HEDDLE_WORD_LANES 2
 #endif
 
+// NOLINTNEXTLINE(modernize-use-using): nvcc loses the attribute of an alias, and of a class's own typedef
+typedef std::uint64_t WordVector __attribute__((vector_size(8 * HEDDLE_WORD_LANES)));
+
 class SimdWords {
  public:
   using Word = std::uint64_t;
@@ -88,10 +91,10 @@ class SimdWords {
 
   SimdWords() = default;
 
-  KOKKOS_FORCEINLINE_FUNCTION static SimdWords all(Word word) { return SimdWords(Vector{} + word); }
+  KOKKOS_FORCEINLINE_FUNCTION static SimdWords all(Word word) { return SimdWords(WordVector{} + word); }
 
   KOKKOS_FORCEINLINE_FUNCTION static SimdWords load(const Word* from) {
-    Vector bits;
+    WordVector bits;
     std::memcpy(&bits, from, sizeof(bits));
     return SimdWords(bits);
   }
@@ -118,7 +121,7 @@ class SimdWords {
     }
     const __m512i low = quarters(pairs[0], pairs[1], word % 2 != 0);
     const __m512i high = quarters(pairs[2], pairs[3], word % 2 != 0);
-    return SimdWords((Vector)quarters(low, high, word / 2 % 2 != 0));
+    return SimdWords((WordVector)quarters(low, high, word / 2 % 2 != 0));
 #else
     return blend_rows<run, 0, width / run>(rows, word * lanes);
 #endif
@@ -154,12 +157,12 @@ class SimdWords {
 #if HEDDLE_WORD_LANES == 4  // GCC 12 would take the last word out in three steps
     const __m256i turned = _mm256_permute4x64_epi64((__m256i)bits_, 0x93);
     const __m128i first = _mm_cvtsi64_si128(static_cast<long long>(entering));
-    bits_ = (Vector)_mm256_blend_epi32(turned, _mm256_castsi128_si256(first), 3);
+    bits_ = (WordVector)_mm256_blend_epi32(turned, _mm256_castsi128_si256(first), 3);
     return _mm_cvtsi128_si64(_mm256_castsi256_si128(turned));
 #elif HEDDLE_WORD_LANES == 8
     const __m512i turned = _mm512_maskz_alignr_epi64(every_lane, (__m512i)bits_, (__m512i)bits_, 7);
-    bits_ = (Vector)_mm512_mask_set1_epi64(turned, 1, static_cast<long long>(entering));
-    return ((Vector)turned)[0];
+    bits_ = (WordVector)_mm512_mask_set1_epi64(turned, 1, static_cast<long long>(entering));
+    return ((WordVector)turned)[0];
 #else
     const SimdWords turned = rotate(Lanes{});
     *this = blend<1>(all(entering), turned, Lanes{});
@@ -173,9 +176,9 @@ class SimdWords {
 
   KOKKOS_FORCEINLINE_FUNCTION SimdWords without(SimdWords other) const {
 #if HEDDLE_WORD_LANES == 4  // GCC 12 would make three instructions of two of these
-    return SimdWords((Vector)_mm256_andnot_si256((__m256i)other.bits_, (__m256i)bits_));
+    return SimdWords((WordVector)_mm256_andnot_si256((__m256i)other.bits_, (__m256i)bits_));
 #elif HEDDLE_WORD_LANES == 8
-    return SimdWords((Vector)_mm512_maskz_andnot_epi64(every_lane, (__m512i)other.bits_, (__m512i)bits_));
+    return SimdWords((WordVector)_mm512_maskz_andnot_epi64(every_lane, (__m512i)other.bits_, (__m512i)bits_));
 #else
     return SimdWords(bits_ & ~other.bits_);
 #endif
@@ -184,7 +187,7 @@ class SimdWords {
   /// Twice each word, plus the top bit of `carry`.
   KOKKOS_FORCEINLINE_FUNCTION SimdWords doubled(SimdWords carry) const {
 #ifdef __AVX512VBMI2__
-    return SimdWords((Vector)_mm512_shldi_epi64((__m512i)bits_, (__m512i)carry.bits_, 1));
+    return SimdWords((WordVector)_mm512_shldi_epi64((__m512i)bits_, (__m512i)carry.bits_, 1));
 #else
     return SimdWords(bits_ + bits_ + (carry.bits_ >> 63));
 #endif
@@ -202,31 +205,30 @@ class SimdWords {
   /// The upper half of each word, over the upper half of the other's.
   KOKKOS_FORCEINLINE_FUNCTION SimdWords upper_halves(SimdWords other) const {
 #if HEDDLE_WORD_LANES == 8
-    return SimdWords((Vector)_mm512_mask_shuffle_epi32((__m512i)bits_, 0x5555, (__m512i)other.bits_, _MM_PERM_DDBB));
+    return SimdWords(
+        (WordVector)_mm512_mask_shuffle_epi32((__m512i)bits_, 0x5555, (__m512i)other.bits_, _MM_PERM_DDBB));
 #elif HEDDLE_WORD_LANES == 4
-    return SimdWords((Vector)_mm256_blend_epi32((__m256i)bits_, (__m256i)(other.bits_ >> 32), 0x55));
+    return SimdWords((WordVector)_mm256_blend_epi32((__m256i)bits_, (__m256i)(other.bits_ >> 32), 0x55));
 #else
     return SimdWords((bits_ & ~Word{0} << 32) | other.bits_ >> 32);
 #endif
   }
 
  private:
-  // NOLINTNEXTLINE(modernize-use-using): nvcc loses an alias's attribute
-  typedef Word Vector __attribute__((vector_size(8 * HEDDLE_WORD_LANES)));
   static constexpr int every_lane = 0xFF;  // GCC 12 warns about its own header where an AVX-512 intrinsic has no mask
   using Lanes = std::make_integer_sequence<int, width>;
 
-  KOKKOS_FORCEINLINE_FUNCTION explicit SimdWords(const Vector& bits) : bits_(bits) {}
+  KOKKOS_FORCEINLINE_FUNCTION explicit SimdWords(const WordVector& bits) : bits_(bits) {}
 
   // Lanes are numbered through `low` and then `high`.
   template <int... from>
   KOKKOS_FORCEINLINE_FUNCTION static SimdWords shuffle(const SimdWords& low, const SimdWords& high) {
 #if defined(__NVCC__)
-    return SimdWords(Vector{(from < width ? low : high).bits_[from % width]...});
+    return SimdWords(WordVector{(from < width ? low : high).bits_[from % width]...});
 #elif defined(__clang__)
     return SimdWords(__builtin_shufflevector(low.bits_, high.bits_, from...));
 #else
-    return SimdWords(__builtin_shuffle(low.bits_, high.bits_, Vector{from...}));
+    return SimdWords(__builtin_shuffle(low.bits_, high.bits_, WordVector{from...}));
 #endif
   }
 
@@ -260,7 +262,7 @@ class SimdWords {
     return shuffle<((lane + width - 1) % width)...>(*this, *this);
   }
 
-  Vector bits_;
+  WordVector bits_;
 };
 
 template <class Warp>
