@@ -39,6 +39,31 @@ void confine_to(const std::vector<int>& processors) {
   sched_setaffinity(0, sizeof set, &set);
 }
 
+#ifdef KOKKOS_ENABLE_CUDA
+int count_gpus() {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
+
+SeenGpu seen_gpu(int number) {
+  SeenGpu gpu{number};
+  cudaDeviceProp properties{};
+  if (cudaGetDeviceProperties(&properties, number) == cudaSuccess)
+    std::copy_n(properties.uuid.bytes, gpu.identity.size(), gpu.identity.begin());
+  return gpu;
+}
+
+SeenGpu gpu_in_use() { return seen_gpu(Kokkos::Cuda().cuda_device()); }
+#else
+int count_gpus() { return 0; }
+SeenGpu seen_gpu(int number) { return {number}; }
+SeenGpu gpu_in_use() { return {}; }
+#endif
+
+bool same_gpu(const SeenGpu& one, const SeenGpu& other) {
+  return one.identity == other.identity && (one.number < 0) == (other.number < 0);
+}
+
 }  // namespace
 
 ProcessorShare share_of_processors(const std::vector<std::vector<int>>& allowed, int rank) {
@@ -73,20 +98,31 @@ void bind_threads(const ProcessorShare& share) {
   });
 }
 
-int count_gpus() {
-  int count = 0;
-#ifdef KOKKOS_ENABLE_CUDA
-  if (cudaGetDeviceCount(&count) != cudaSuccess) count = 0;
-#endif
-  return count;
+int gpu_to_take(const std::vector<SeenGpu>& firsts, int rank, int visible) {
+  const auto sees_the_same = [&](const SeenGpu& other) { return same_gpu(other, firsts[rank]); };
+  return static_cast<int>(std::count_if(firsts.begin(), firsts.begin() + rank, sees_the_same) % visible);
 }
 
-std::optional<int> gpu_in_use() {
-#ifdef KOKKOS_ENABLE_CUDA
-  return Kokkos::Cuda().cuda_device();
-#else
-  return std::nullopt;
-#endif
+std::optional<int> gpu_to_take(const Communicator& machine) {
+  const int visible = count_gpus();
+  const std::vector<SeenGpu> firsts = machine.gather_all(visible > 0 ? seen_gpu(0) : SeenGpu{});
+  return visible > 0 ? std::optional(gpu_to_take(firsts, machine.rank(), visible)) : std::nullopt;
+}
+
+int gpu_on_machine(const std::vector<SeenGpu>& taken, int rank) {
+  bool numbers_agree = true;
+  for (const SeenGpu& one : taken) {
+    for (const SeenGpu& other : taken) numbers_agree &= same_gpu(one, other) == (one.number == other.number);
+  }
+  const auto is_own = [&](const SeenGpu& other) { return same_gpu(other, taken[rank]); };
+  return numbers_agree ? taken[rank].number
+                       : static_cast<int>(std::find_if(taken.begin(), taken.end(), is_own) - taken.begin());
+}
+
+std::optional<int> gpu_on_machine(const Communicator& machine) {
+  const SeenGpu own = gpu_in_use();
+  const std::vector<SeenGpu> taken = machine.gather_all(own);
+  return own.number >= 0 ? std::optional(gpu_on_machine(taken, machine.rank())) : std::nullopt;
 }
 
 std::size_t memory_per_rank(const Communicator& machine) {

@@ -35,4 +35,10 @@ void together(const Communicator& ranks, const std::function<void()>& action) {
   throw Error(message);
 }
 
+void share_fault(const Communicator& ranks, const std::exception_ptr& fault) {
+  together(ranks, [&] {
+    if (fault) std::rethrow_exception(fault);
+  });
+}
+
 }  // namespace heddle::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <limits>
 #include <numeric>
@@ -15,6 +16,9 @@ namespace heddle::detail {
 /// Runs `action`, which must not communicate. If it throws on any rank, every rank throws the error of the lowest such
 /// one: an InputError, OperandError or Declined as that, and anything else as Error.
 void together(const Communicator& ranks, const std::function<void()>& action);
+
+/// The same for what some ranks may have caught earlier.
+void share_fault(const Communicator& ranks, const std::exception_ptr& fault);
 
 /// Items in the order of the ranks that they are for, or that they came from.
 template <class T>

@@ -75,9 +75,7 @@ EntryRounds deal(const Communicator& ranks, const std::function<void(const Entry
     fault = std::current_exception();
   }
   while (deal_round(ranks, waiting, rounds)) continue;
-  together(ranks, [&] {
-    if (fault) std::rethrow_exception(fault);
-  });
+  share_fault(ranks, fault);
   return rounds;
 }
 

@@ -5,6 +5,7 @@
 #include "heddle/backends/memory.hpp"
 #include "heddle/backends/pack.hpp"
 #include "heddle/core/chunks.hpp"
+#include "heddle/perf/collect/bandwidth.hpp"
 #include "heddle/perf/collect/ceilings.hpp"
 #include "heddle/perf/collect/stamp.hpp"
 #include "heddle/perf/collect/timing.hpp"
@@ -43,20 +44,29 @@ struct StreamKernel {
 };
 
 template <class Space>
-double measure_bandwidth(const Space& space, const Traits& traits) {
+std::optional<double> measure_bandwidth(const Space& space, const Traits& traits, const MemorySharers& sharers) {
   constexpr int groups_per_warp = 64;
   constexpr std::size_t group_bytes = detail::lanes_of<Space> * sizeof(double);
   const std::size_t wanted =
-      std::max<std::size_t>(8 * traits.cache_bytes, std::size_t{traits.gpu ? 1024U : 256U} << 20);
+      std::max<std::size_t>(8 * traits.cache_bytes, std::size_t{traits.gpu ? 1024U : 256U} << 20) / sharers.count;
   const auto groups = static_cast<std::int64_t>(wanted / group_bytes / groups_per_warp * groups_per_warp);
   const detail::Chunks chunks(traits, groups, groups_per_warp, groups);
-  const auto data = detail::allocate<double, Space>("heddle::bandwidth::data", groups * detail::lanes_of<Space>);
-  const auto sums = detail::allocate<double, Space>("heddle::bandwidth::sums", chunks.count());
+  Array<double, Space> data;
+  Array<double, Space> sums;
+  try {
+    sums = detail::allocate<double, Space>("heddle::bandwidth::sums", chunks.count());
+    data = detail::allocate<double, Space>("heddle::bandwidth::data", groups * detail::lanes_of<Space>);
+  } catch (const std::exception&) {
+    data = Array<double, Space>();  // which need not stop the kernels
+  }
+  if (!sharers.all(data.size() != 0)) return std::nullopt;
   const auto pass = [&](int streams) {
+    sharers.all(true);
     return seconds_of([&] {
       detail::for_each_warp(space, chunks.count(),
                             StreamKernel<Space>{chunks.bounds(), streams, data.data(), sums.data()});
       detail::fence(space, "heddle::bandwidth");
+      sharers.all(true);
     });
   };
   pass(0);
@@ -82,6 +92,12 @@ std::string dotted_version(int version) {
          std::to_string(version % 100);
 }
 
+std::optional<double> bandwidth_of(const Request& request, const MemorySharers& sharers) {
+  std::optional<double> bandwidth;
+  with_space(request, [&](const auto& space) { bandwidth = measure_bandwidth(space, traits_of(space), sharers); });
+  return bandwidth;
+}
+
 Platform platform_of(const Request& request) {
   Platform platform;
   with_space(request, [&](const auto& space) {
@@ -92,7 +108,7 @@ Platform platform_of(const Request& request) {
     if (request.emulated() || !request.counters.empty()) return;
     try {
       if (request.explain) platform.ceilings = measure_ceilings(space, traits);
-      if (request.measure_bandwidth) platform.bandwidth = measure_bandwidth(space, traits);
+      if (request.measure_bandwidth) platform.bandwidth = bandwidth_of(request);
     } catch (const std::exception&) {
       platform.bandwidth.reset();  // there is no room for the array, which need not stop the kernels
     }

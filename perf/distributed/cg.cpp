@@ -1,6 +1,9 @@
 // The cg workload over ranks.
 #include "heddle/algorithms/sparse/distributed/cg.hpp"
 
+#include <cstring>
+
+#include "heddle/core/hash.hpp"
 #include "heddle/perf/collect/platform.hpp"
 #include "heddle/perf/distributed/rank_workload.hpp"
 #include "heddle/perf/distributed/reference.hpp"
@@ -13,6 +16,26 @@ struct SpreadSystem {
   detail::SpreadMatrix matrix;
   HostArray<const double> b;
 };
+
+// The commonest reason for a failure. An entry's hash cancels its mirror's, if the two round to the same f32.
+bool is_symmetric(const detail::SpreadMatrix& matrix) {
+  const detail::LocalRows& local = matrix.local;
+  std::uint64_t balance = 0;
+  for (std::int32_t own = 0; own < matrix.rows.count(); ++own) {
+    const std::int64_t row = matrix.rows.first() + own;
+    for (std::int64_t at = local.row_offsets[own]; at < local.row_offsets[own + 1]; ++at) {
+      const std::int64_t column = local.column_indices[at];
+      const auto value = static_cast<float>(local.values[at]);
+      if (column == row || value == 0) continue;
+      std::uint32_t bits = 0;
+      std::memcpy(&bits, &value, sizeof bits);
+      const std::uint64_t hash = detail::draw(detail::draw(bits, std::min(row, column)), std::max(row, column));
+      balance += row < column ? hash : -hash;
+    }
+  }
+  const std::vector<std::uint64_t> all = matrix.rows.ranks().gather_all(balance);
+  return std::accumulate(all.begin(), all.end(), std::uint64_t{0}) == 0;
+}
 
 template <class Space, class Scalar>
 class CgOnRanks final : public RankTrial {
@@ -41,6 +64,7 @@ class CgOnRanks final : public RankTrial {
     const ResidualSquares own = residual_squares(reference.matrix(), system_->b.data(), x.data());
     judge_cg(run, result_, options_,
              {sum_over(ranks(), own.residual), sum_over(ranks(), own.rhs), sum_over(ranks(), own.rounding)});
+    if (!result_.converged() && !is_symmetric(system_->matrix)) run.mismatch += ". The matrix is not symmetric";
     run.explanation = plan_.explanation();
     count_cg_work(run, result_, reference.matrix(), plan_.bytes_moved());
   }

@@ -36,10 +36,10 @@ std::optional<detail::ProcessorShare> place_rank(const Communicator& ranks) {
       std::max(std::atoi(setting("OMP_NUM_THREADS").c_str()), std::atoi(setting("KOKKOS_NUM_THREADS").c_str()));
   const detail::ProcessorShare share = detail::share_of_processors(machine);
   if (wanted <= 0 && (!user_places || unbound)) setenv("KOKKOS_NUM_THREADS", std::to_string(share.threads).c_str(), 1);
-  if (const int gpus = detail::count_gpus();
-      gpus > 0 && !any_is_set({"KOKKOS_DEVICE_ID", "KOKKOS_NUM_DEVICES", "KOKKOS_RAND_DEVICES",
-                               "KOKKOS_MAP_DEVICE_ID_BY", "KOKKOS_VISIBLE_DEVICES"})) {
-    setenv("KOKKOS_DEVICE_ID", std::to_string(machine.rank() % gpus).c_str(), 1);
+  if (const std::optional<int> gpu = detail::gpu_to_take(machine);
+      gpu && !any_is_set({"KOKKOS_DEVICE_ID", "KOKKOS_NUM_DEVICES", "KOKKOS_RAND_DEVICES", "KOKKOS_MAP_DEVICE_ID_BY",
+                          "KOKKOS_VISIBLE_DEVICES"})) {
+    setenv("KOKKOS_DEVICE_ID", std::to_string(*gpu).c_str(), 1);
   }
   return user_places || wanted > share.threads ? std::nullopt : std::optional(share);
 }
@@ -50,12 +50,32 @@ void require_gpu_aware_mpi() {
   if (query != nullptr && query() == 0) throw InputError("--gpu-aware: this MPI cannot read a GPU's memory");
 }
 
+// Ranks that were asked for different things would wait for each other, or join parts of different matrices. Only their
+// threads and real backends may differ.
+void require_same_request(const Request& request, const Communicator& ranks) {
+  std::string own = request.workload + " " + request.inputs.at(0) + " --variant " + request.variants.at(0) +
+                    " --precision " + request.precision + " --seed " + std::to_string(request.seed);
+  for (const auto& [flag, value] : request.options) own.append(" ").append(flag).append(" ").append(value);
+  if (request.repeat != 0) own += " --repeat " + std::to_string(request.repeat);
+  if (request.emulated()) own += " --backend " + request.backend;
+  if (request.explain) own += " --explain";
+  if (!request.output.empty()) own += " --output FILE";
+  std::string first = own;
+  ranks.broadcast(first);
+  detail::together(ranks, [&] {
+    if (own == first) return;
+    throw InputError("every rank needs the same arguments, but rank 0 has '" + first + "' and rank " +
+                     std::to_string(ranks.rank()) + " has '" + own + "'");
+  });
+}
+
 void serve_ranks(const Request& request, const Communicator& ranks, char** arguments, Replies& replies) {
   if (const std::string launched = setting(launched_variable); launched != std::to_string(ranks.size())) {
     throw InputError(launched + " processes were started, but MPI has joined " + std::to_string(ranks.size()) +
                      ": use the launcher of the MPI that Heddle was built with, or srun --mpi=pmix");
   }
   if (ranks.least(request.action == "run" ? 1 : 0) == 0) return;  // rank 0's command has an error of its own to tell
+  require_same_request(request, ranks);
   const std::optional<detail::ProcessorShare> share = place_rank(ranks);
   std::optional<Kokkos::ScopeGuard> kokkos;
   detail::together(ranks, [&] {

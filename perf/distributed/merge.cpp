@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "heddle/perf/profile_json.hpp"
 
@@ -13,17 +14,19 @@ namespace {
 
 const RankFigures& figures_of(const Run& share) { return share.ranks.value().each.at(0); }
 
-// Ranks that share a GPU take turns on it, so each finds the whole of its rates.
+// Each rank has measured its share of the bandwidth, but the whole of the other rates of a GPU that it shares.
 Platform merge_platforms(const std::vector<Run>& shares) {
   Platform whole = shares[0].platform;
   std::set<std::pair<std::string, int>> gpus;
   for (const Run& share : shares) {
     const RankFigures& figures = figures_of(share);
-    if ((figures.gpu && !gpus.emplace(figures.machine, *figures.gpu).second) || &share == shares.data()) continue;
+    const bool seen = figures.gpu && !gpus.emplace(figures.machine, *figures.gpu).second;
+    if (&share == shares.data()) continue;
     const Platform& part = share.platform;
-    whole.threads += part.threads;
     whole.bandwidth =
         whole.bandwidth && part.bandwidth ? std::optional(*whole.bandwidth + *part.bandwidth) : std::nullopt;
+    if (seen) continue;
+    whole.threads += part.threads;
     if (!whole.ceilings || !part.ceilings) continue;
     whole.ceilings->f32_flops += part.ceilings->f32_flops;
     whole.ceilings->f64_flops += part.ceilings->f64_flops;

@@ -1,7 +1,11 @@
 // One variant on all the ranks: loaded, planned, timed or counted, checked, written, and merged into one run.
+#include <algorithm>
+#include <utility>
+
 #include <sys/resource.h>
 
 #include "heddle/backends/placement.hpp"
+#include "heddle/perf/collect/bandwidth.hpp"
 #include "heddle/perf/collect/platform.hpp"
 #include "heddle/perf/collect/simt_counter.hpp"
 #include "heddle/perf/collect/timing.hpp"
@@ -101,6 +105,17 @@ std::uint64_t peak_resident_bytes() {
   return std::uint64_t{1024} * usage.ru_maxrss;
 }
 
+// The ranks of a machine measure its bandwidth in step, so that their shares add up to the whole.
+Platform share_of_platform(Request request, const Communicator& machine, std::optional<int> gpu) {
+  const bool measure_bandwidth = std::exchange(request.measure_bandwidth, false) && !request.emulated();
+  const std::vector<int> memories = machine.gather_all(gpu.value_or(-1));
+  Platform platform = platform_of(request);
+  if (!measure_bandwidth) return platform;
+  const auto sharers = static_cast<int>(std::count(memories.begin(), memories.end(), gpu.value_or(-1)));
+  platform.bandwidth = bandwidth_of(request, {sharers, [&](bool own) { return machine.least(own ? 1 : 0) == 1; }});
+  return platform;
+}
+
 }  // namespace
 
 std::optional<Run> run_on_ranks(const Request& request, const Communicator& ranks) {
@@ -114,9 +129,10 @@ std::optional<Run> run_on_ranks(const Request& request, const Communicator& rank
   }
   figures.peak_bytes = peak_resident_bytes();
   figures.threads = request.backend == "serial" ? 1 : detail::HostThreads().count();
-  if (request.backend == "cuda" || request.emulated()) figures.gpu = detail::gpu_in_use();
-  ranks.barrier();  // so that the ranks of a machine measure its bandwidth at once, each finding its share
-  run.platform = platform_of(request);
+  const Communicator machine(ranks.handle(), Communicator::Part::this_machine);
+  figures.gpu = detail::gpu_on_machine(machine);
+  if (request.backend != "cuda" && !request.emulated()) figures.gpu.reset();
+  run.platform = share_of_platform(request, machine, figures.gpu);
   figures.machine = run.platform.machine.value_or("");
   run.ranks = Ranks{request.has("--partition") ? "partition" : "entries", request.has("--gpu-aware"), {figures}, {}};
 

@@ -148,7 +148,8 @@ RankProblem load_spmv_on_ranks(const Request& request, const Communicator& ranks
   const bool conjugated = request.has("--conjugate-transpose");
   const bool transposed = conjugated || request.has("--transpose");
   detail::SpreadMatrix matrix = load_spread_matrix(
-      ranks, spread_input(request, ranks, {"--x", "--strip-columns", "--transpose", "--conjugate-transpose"}), transposed);
+      ranks, spread_input(request, ranks, {"--x", "--strip-columns", "--transpose", "--conjugate-transpose"}),
+      transposed);
   if (conjugated && matrix.parts == 2) {
     const HostArray<const double> given = matrix.local.values;
     const auto values = detail::allocate<double>("heddle::matrix::values", given.size());

@@ -1,21 +1,43 @@
 #include "heddle/algorithms/sparse/distributed/cg.hpp"
 
 #include <cstring>
+#include <exception>
+#include <utility>
 
 #include "heddle/algorithms/sparse/distributed/halo.hpp"
 #include "heddle/algorithms/sparse/format.hpp"
 
 namespace heddle {
 namespace detail {
+
+// What the caller's preconditioner throws is held until the iteration's sums, which tell every rank at no extra cost.
+class SumsOverRanks {
+ public:
+  explicit SumsOverRanks(const Communicator& ranks) : ranks_(ranks) {}
+
+  void hold(std::exception_ptr fault) { fault_ = std::move(fault); }
+
+  void combine(double* sums, int count) {
+    const ScopedRegion region("heddle::distributed::reduce");
+    message_.assign(sums, sums + count);
+    message_.push_back(fault_ ? 1 : 0);
+    ranks_.sum(message_.data(), count + 1);
+    std::copy_n(message_.begin(), count, sums);
+    if (message_.back() != 0) share_fault(ranks_, std::exchange(fault_, nullptr));
+  }
+
+ private:
+  const Communicator& ranks_;
+  std::exception_ptr fault_;
+  std::vector<double> message_;
+};
+
 namespace {
 
 template <class Space, class Scalar>
-CgCoupling<Space, Scalar> coupling_through(Halo<Space, Scalar>* halo) {
+CgCoupling<Space, Scalar> coupling_through(Halo<Space, Scalar>* halo, SumsOverRanks* over_ranks) {
   CgCoupling<Space, Scalar> coupling;
-  coupling.combine = [halo](double* sums, int count) {
-    const ScopedRegion region("heddle::distributed::reduce");
-    halo->ranks().sum(sums, count);
-  };
+  coupling.combine = [over_ranks](double* sums, int count) { over_ranks->combine(sums, count); };
   coupling.start = [halo](const Space& space, const Array<const Scalar, Space>& x) { halo->start(space, x); };
   coupling.finish = [halo](const Space& space, const Array<Scalar, Space>& y) { halo->finish(space, 1, y); };
   coupling.coupled_rows = halo->pattern().coupled_rows;
@@ -46,7 +68,10 @@ DistributedCgPlan<Space, Scalar>::DistributedCgPlan(const Space& space, MPI_Comm
     own_.emplace(space, block, CgSetup{setup.jacobi, detail::options_for(block, setup.product)});
   });
   detail::require_alike(halo_->ranks(), "jacobi", setup.jacobi);
-  detail::together(halo_->ranks(), [&] { own_->set_coupling(space, detail::coupling_through(halo_.get())); });
+  detail::together(halo_->ranks(), [&] {
+    sums_ = std::make_unique<detail::SumsOverRanks>(halo_->ranks());
+    own_->set_coupling(space, detail::coupling_through(halo_.get(), sums_.get()));
+  });
   halo_->ranks().traffic() = {};
 }
 
@@ -64,7 +89,15 @@ void DistributedCgPlan<Space, Scalar>::set_preconditioner(const Space& space,
                                                           const LinearOperator<Space, Scalar>& apply) {
   const detail::Communicator& ranks = detail::halo_of(halo_).ranks();
   detail::require_alike(ranks, "whether there is a preconditioner", static_cast<bool>(apply));
-  detail::together(ranks, [&] { own_->set_preconditioner(space, apply); });
+  detail::SumsOverRanks* const sums = sums_.get();
+  const LinearOperator<Space, Scalar> guarded = [apply, sums](const Space& on, const Input& x, const Output& y) {
+    try {
+      apply(on, x, y);
+    } catch (...) {
+      sums->hold(std::current_exception());
+    }
+  };
+  detail::together(ranks, [&] { own_->set_preconditioner(space, apply ? guarded : apply); });
 }
 
 template <class Space, class Scalar>

@@ -14,6 +14,10 @@
 
 namespace heddle {
 
+namespace detail {
+class SumsOverRanks;
+}
+
 template <class Space, class Scalar = double>
 class DistributedCgPlan {
  public:
@@ -31,7 +35,7 @@ class DistributedCgPlan {
   ~DistributedCgPlan();
 
   /// As CgPlan's, on this rank's part of each vector; every rank gives one, or none does. It may communicate. If it
-  /// throws, it must do so on every rank.
+  /// throws on one rank, and has left none waiting for a message of its own, solve throws on all.
   void set_preconditioner(const Space& space, const LinearOperator<Space, Scalar>& apply);
 
   /// Takes new values for the same pattern, in the order of the matrix's.
@@ -52,6 +56,7 @@ class DistributedCgPlan {
 
   std::optional<CgPlan<Space, Scalar>> own_;
   std::unique_ptr<detail::Halo<Space, Scalar>> halo_;
+  std::unique_ptr<detail::SumsOverRanks> sums_;
 };
 
 }  // namespace heddle

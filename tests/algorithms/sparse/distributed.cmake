@@ -18,8 +18,24 @@ set(folder algorithms/sparse/distributed)
 heddle_add_tests(test_distributed ${folder}/main.cpp ${folder}/test_plans.cpp)
 target_link_libraries(test_distributed PRIVATE heddle_distributed_readers)
 set(mpiexec "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG})
+
+function(heddle_add_ranks_command_tests program)
+  heddle_add_tests(test_ranks_command perf/test_ranks_command.cpp)
+  target_link_libraries(test_ranks_command PRIVATE heddle_catch_main heddle_profile nlohmann_json::nlohmann_json)
+  target_compile_definitions(
+    test_ranks_command PRIVATE HEDDLE_PROGRAM="${program}" HEDDLE_WORKERS="$<TARGET_FILE_DIR:heddle-distributed>"
+    HEDDLE_MPIEXEC="'${MPIEXEC_EXECUTABLE}'" HEDDLE_MPIEXEC_COUNT=" ${MPIEXEC_NUMPROC_FLAG} ")
+  foreach(part IN LISTS ARGN)
+    heddle_add_mpi_test(distributed.command_${part} test_ranks_command "[${part}]")
+  endforeach()
+endfunction()
+
 if(HEDDLE_BUILD_KIND STREQUAL cuda)
-  heddle_add_mpi_test(distributed.ranks_3 ${mpiexec} 3 env HEDDLE_MPI=0 ${HEDDLE_TEST_RUNNER} $<TARGET_FILE:test_distributed>)
+  heddle_add_mpi_test(distributed.ranks_3 ${mpiexec} 3 ${HEDDLE_TEST_RUNNER} $<TARGET_FILE:test_distributed>)
+  if(HEDDLE_TEST_RUNNER AND TARGET heddle-distributed)
+    list(GET HEDDLE_TEST_RUNNER 0 program)
+    heddle_add_ranks_command_tests("${program}" emulated)
+  endif()
   return()
 endif()
 
@@ -27,11 +43,4 @@ target_sources(test_distributed PRIVATE ${folder}/test_loading.cpp)
 foreach(ranks 1 2 3 5)
   heddle_add_mpi_test(distributed.ranks_${ranks} ${mpiexec} ${ranks} $<TARGET_FILE:test_distributed>)
 endforeach()
-
-heddle_add_tests(test_ranks_command perf/test_ranks_command.cpp)
-target_link_libraries(test_ranks_command PRIVATE heddle_catch_main heddle_profile nlohmann_json::nlohmann_json)
-target_compile_definitions(test_ranks_command PRIVATE HEDDLE_PROGRAM="$<TARGET_FILE:heddle_program>"
-                           HEDDLE_MPIEXEC="'${MPIEXEC_EXECUTABLE}' ${MPIEXEC_NUMPROC_FLAG}")
-foreach(part answers profile errors)
-  heddle_add_mpi_test(distributed.command_${part} test_ranks_command "[${part}]")
-endforeach()
+heddle_add_ranks_command_tests("$<TARGET_FILE:heddle_program>" answers profile errors launch)

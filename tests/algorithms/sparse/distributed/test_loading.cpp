@@ -23,7 +23,8 @@ Cells cells_of(const SpreadMatrix& matrix) {
   const detail::RowLayout& columns = matrix.columns;
   const auto& places = matrix.local.column_indices;
   const std::vector<std::int64_t> indices = detail::ask<std::int64_t>(
-      columns.ranks(), {places.data(), places.data() + places.size()}, [&](std::int64_t place) { return columns.owner(place); },
+      columns.ranks(), {places.data(), places.data() + places.size()},
+      [&](std::int64_t place) { return columns.owner(place); },
       [&](std::int64_t place) { return columns.index_of(static_cast<std::int32_t>(place - columns.first())); });
   Cells cells;
   for (std::int32_t row = 0; row < matrix.rows.count(); ++row) {
@@ -54,9 +55,12 @@ void check_same_graph(const Communicator& ranks, const SpreadInput& input, const
   CHECK(ranks.sum(static_cast<std::int64_t>(spread.in.local.values.size())) == whole.graph.arcs());
   int wrong = 0;
   for (const auto& [cell, value] : cells_of(spread.in))
-    wrong += value == 1 && whole.find_arc(static_cast<std::int32_t>(cell.second), static_cast<std::int32_t>(cell.first)) ? 0 : 1;
+    wrong += value == 1 && whole.find_arc(static_cast<std::int32_t>(cell.second), static_cast<std::int32_t>(cell.first))
+                 ? 0
+                 : 1;
   for (std::int32_t vertex = 0; ranks.rank() == 0 && vertex < whole.vertices(); ++vertex)
-    wrong += whole.ids[vertex] == (spread.ids ? (*spread.ids)[vertex] : std::to_string(spread.first_id + vertex)) ? 0 : 1;
+    wrong +=
+        whole.ids[vertex] == (spread.ids ? (*spread.ids)[vertex] : std::to_string(spread.first_id + vertex)) ? 0 : 1;
   CHECK(wrong == 0);
 }
 
@@ -78,7 +82,8 @@ const detail::RecipeCheck any_size = [](double, double) { return std::nullopt; }
 TEST_CASE("the ranks' shares of a generated matrix are the matrix of one process") {
   const Communicator ranks(MPI_COMM_WORLD);
   const Scratch scratch;
-  for (const char* spec : {"stencil9:7", "stencil7:5:constant", "fem:7:2", "banded:90:9:4", "hubs:99:3", "rmat:7", "uniform:6", "banded:1"}) {
+  for (const char* spec : {"stencil9:7", "stencil7:5:constant", "fem:7:2", "banded:90:9:4", "hubs:99:3", "rmat:7",
+                           "uniform:6", "banded:1"}) {
     INFO(spec);
     const HostMatrix whole = generate_matrix(spec, 3);
     check_same(load_spread_matrix(ranks, {spec, true, 3}), whole);
@@ -98,8 +103,8 @@ TEST_CASE("and those of a file are too, over several rounds, with about equal en
 
   for (const char* text : {"coordinate real symmetric\n4 4 5\n1 1 2\n3 1 .1\n3 1 .2\n4 2 0\n3 1 .3\n",
                            "coordinate pattern general\r\n% note\r\n2 9 3\r\n1,9\r\n\r\n2,1\r\n2,5",
-                           "array real skew-symmetric\n3 3\n1\n2\n3\n", "array integer general\n3 2\n1\n2\n3\n4\n5\n6\n",
-                           "coordinate real general\n0 0 0\n"}) {
+                           "array real skew-symmetric\n3 3\n1\n2\n3\n",
+                           "array integer general\n3 2\n1\n2\n3\n4\n5\n6\n", "coordinate real general\n0 0 0\n"}) {
     INFO(text);
     const std::string path = scratch.write("b.mtx", std::string("%%MatrixMarket matrix ") + text);
     check_same(load_spread_matrix(ranks, {path}), read_matrix_market(path));
@@ -115,7 +120,8 @@ TEST_CASE("the ranks' shares of a graph are the graph of one process") {
     write_graph(scratch.path(name), generate_graph("road:9"));
     check_same_graph(ranks, {scratch.path(name)}, read_graph(scratch.path(name)));
   }
-  for (const char* text : {"from,to\nb,a\nc,b\nb,a\nd,d\n", "7 -3\n99999999999 7\n007 5\n", "% bip unweighted\n1 1\n2 1\n1 3\n"}) {
+  for (const char* text :
+       {"from,to\nb,a\nc,b\nb,a\nd,d\n", "7 -3\n99999999999 7\n007 5\n", "% bip unweighted\n1 1\n2 1\n1 3\n"}) {
     const std::string path = scratch.write("edges.txt", text);
     check_same_graph(ranks, {path}, read_graph(path));
   }
@@ -130,19 +136,25 @@ TEST_CASE("a partition is read in the forms that users save it in") {
     return load_spread_matrix(ranks, {"stencil5:3", true, 1, scratch.write("p", contents)}).rows;
   };
   const std::string plain = text(metis_line);
-  for (const std::string& contents : {
-           plain, "9\n" + plain, "%%MatrixMarket matrix array integer general\n9 1\n" + plain,
-           "\xEF\xBB\xBF" "3 ways, by METIS\r\n\r\n" + text([](auto, int part) { return "\"" + to_string(part) + "\"\r\n\r\n"; }),
-           text([](auto, int part) { return to_string(part) + ".000e+00\n"; }),
-           "[" + text([](auto row, int part) { return to_string(part) + (row == 8 ? "]" : ", "); }),
-           ",0\n" + text([](auto row, int part) { return to_string(row) + "," + to_string(part) + "\n"; }),
-           "9\n" + text([&](auto row, int) { return to_string(9 - row) + "\t" + to_string(part_of(8 - row, ranks.size())) + "\n"; })}) {
+  for (const std::string& contents :
+       {plain, "9\n" + plain, "%%MatrixMarket matrix array integer general\n9 1\n" + plain,
+        "\xEF\xBB\xBF"
+        "3 ways, by METIS\r\n\r\n" +
+            text([](auto, int part) { return "\"" + to_string(part) + "\"\r\n\r\n"; }),
+        text([](auto, int part) { return to_string(part) + ".000e+00\n"; }),
+        "[" + text([](auto row, int part) { return to_string(part) + (row == 8 ? "]" : ", "); }),
+        ",0\n" + text([](auto row, int part) { return to_string(row) + "," + to_string(part) + "\n"; }),
+        "9\n" + text([&](auto row, int) {
+          return to_string(9 - row) + "\t" + to_string(part_of(8 - row, ranks.size())) + "\n";
+        })}) {
     INFO(contents);
     const detail::RowLayout rows = load(contents);
     CHECK(rows.size() == 9);
-    for (std::int32_t own = 0; own < rows.count(); ++own) CHECK(part_of(rows.index_of(own), ranks.size()) == ranks.rank());
+    for (std::int32_t own = 0; own < rows.count(); ++own)
+      CHECK(part_of(rows.index_of(own), ranks.size()) == ranks.rank());
   }
-  const detail::RowLayout from_one = load(text([&](auto row, int) { return to_string(row % ranks.size() + 1) + "\n"; }));
+  const detail::RowLayout from_one =
+      load(text([&](auto row, int) { return to_string(row % ranks.size() + 1) + "\n"; }));
   CHECK(from_one.index_of(0) == ranks.rank());
 
   for (const auto& [contents, cause] : std::vector<std::pair<std::string, std::string>>{
@@ -151,8 +163,10 @@ TEST_CASE("a partition is read in the forms that users save it in") {
            {"0\n0\n77\n", "p:3: this is part 77"},
            {"0\n0.5\n", "p:2: "},
            {"0\n-1\n", "p:2: the part is negative"},
-           {text([&](auto row, int) { return to_string(row == 4 ? ranks.size() : 0) + "\n"; }), "it has the parts 0 to"},
-           {text([](auto row, int) { return to_string(row == 4 ? 3 : row) + " 0\n"; }), "row 3 is given more than once"}}) {
+           {text([&](auto row, int) { return to_string(row == 4 ? ranks.size() : 0) + "\n"; }),
+            "it has the parts 0 to"},
+           {text([](auto row, int) { return to_string(row == 4 ? 3 : row) + " 0\n"; }),
+            "row 3 is given more than once"}}) {
     INFO(contents);
     const std::string& file = contents;
     CHECK(message_of<InputError>([&] { load(file); }).find(cause) != std::string::npos);
@@ -166,18 +180,24 @@ TEST_CASE("a fault that rank 0 finds late in a file, or a size past all the rank
   for (int line = 0; line < 200000; ++line) text += "1 2\n";
   const std::string path = scratch.write("a.mtx", text + "1 x\n");
   CHECK(message_of<InputError>([&] { load_spread_matrix(ranks, {path}); }).find("a.mtx:200003: ") != std::string::npos);
-  CHECK(message_of<InputError>([&] { load_spread_matrix(ranks, {"stencil7:9000", true}); }).find("past the limit") != std::string::npos);
-  CHECK(message_of<InputError>([&] { load_spread_matrix(ranks, {"banded:2000000000:900000", true}); }).find("GB of memory") != std::string::npos);
+  CHECK(message_of<InputError>([&] {
+          load_spread_matrix(ranks, {"stencil7:9000", true});
+        }).find("past the limit") != std::string::npos);
+  CHECK(message_of<InputError>([&] {
+          load_spread_matrix(ranks, {"banded:2000000000:900000", true});
+        }).find("GB of memory") != std::string::npos);
 }
 
 TEST_CASE("files, generators and layouts number rows past 2^32") {
   const Scratch scratch;
   detail::GlobalEntries entries;
-  const detail::EntrySink sink{any_size, [&](const auto& more) { entries.insert(entries.end(), more.begin(), more.end()); }};
+  const detail::EntrySink sink{any_size,
+                               [&](const auto& more) { entries.insert(entries.end(), more.begin(), more.end()); }};
   const std::string path = scratch.write(
       "a.mtx", "%%MatrixMarket matrix coordinate real symmetric\n9000000000 9000000000 1\n9000000000 4294967298 2.5\n");
   CHECK(detail::stream_matrix(path, sink).rows == 9000000000);
-  CHECK((entries.size() == 2 && entries[0].row == 8999999999 && entries[1].row == 4294967297 && entries[1].column == 8999999999));
+  CHECK((entries.size() == 2 && entries[0].row == 8999999999 && entries[1].row == 4294967297 &&
+         entries[1].column == 8999999999));
 
   for (const char* spec : {"stencil7:2000", "fem:1500"}) {
     detail::Recipe recipe = detail::matrix_recipe(spec, 1, any_size);
@@ -197,13 +217,45 @@ TEST_CASE("files, generators and layouts number rows past 2^32") {
   for (const char* spec : {"rmat:36", "uniform:36"}) {
     const detail::Recipe recipe = detail::graph_recipe(spec, 1, any_size);
     std::set<std::int64_t> tops;
-    for (int index = 0; index < 500; ++index) tops.insert({recipe.drawn(index).row >> 32, 16 + (recipe.drawn(index).column >> 32)});
+    for (int index = 0; index < 500; ++index)
+      tops.insert({recipe.drawn(index).row >> 32, 16 + (recipe.drawn(index).column >> 32)});
     CHECK((tops.size() == 32 && *tops.rbegin() == 31));
   }
   const Communicator ranks(MPI_COMM_WORLD);
   const detail::RowLayout layout = detail::RowLayout::even(ranks, std::int64_t{2000000000} * ranks.size());
   CHECK(layout.index_of(1999999999) == std::int64_t{2000000000} * (ranks.rank() + 1) - 1);
   CHECK(layout.owner(layout.index_of(1999999999)) == ranks.rank());
+}
+
+TEST_CASE("a file's entries are dealt out evenly as they are read, even if one row has them all") {
+  const Communicator ranks(MPI_COMM_WORLD);
+  constexpr int batches = 40;
+  constexpr std::size_t batch = 10000;
+  const detail::EntryRounds rounds = deal(ranks, [&](const detail::EntrySink& sink) {
+    for (int sent = 0; sent < batches; ++sent) sink.take(detail::GlobalEntries(batch, {0, sent, 1}));
+  });
+  std::size_t held = 0;
+  for (const detail::GlobalEntries& round : rounds) {
+    CHECK(round.size() * ranks.size() < batches * batch / 4);
+    held += round.size();
+  }
+  CHECK(held <= batches * batch / ranks.size() + rounds.size());
+  CHECK(ranks.sum(static_cast<std::int64_t>(held)) == batches * batch);
+}
+
+TEST_CASE("each rank takes a GPU of its own, however the launcher shows them") {
+  using Gpus = std::vector<detail::SeenGpu>;
+  const auto for_each_rank = [](const Gpus& gpus, const auto& number_of) {
+    std::vector<int> numbers(gpus.size());
+    for (std::size_t rank = 0; rank < gpus.size(); ++rank) numbers[rank] = number_of(gpus, static_cast<int>(rank));
+    return numbers;
+  };
+  const auto of_two = [](const Gpus& firsts, int rank) { return detail::gpu_to_take(firsts, rank, 2); };
+  CHECK(for_each_rank({{0, {'a'}}, {0, {'a'}}, {0, {'a'}}}, of_two) == std::vector{0, 1, 0});
+  CHECK(for_each_rank({{0, {'a'}}, {0, {'c'}}, {0, {'a'}}, {0, {'c'}}}, of_two) == std::vector{0, 0, 1, 1});
+  const auto shown = [](const Gpus& taken, int rank) { return detail::gpu_on_machine(taken, rank); };
+  CHECK(for_each_rank({{3, {'d'}}, {1, {'b'}}, {3, {'d'}}}, shown) == std::vector{3, 1, 3});
+  CHECK(for_each_rank({{0, {'a'}}, {0, {'b'}}, {0, {'a'}}}, shown) == std::vector{0, 1, 0});
 }
 
 TEST_CASE("ranks with the same processors split them") {

@@ -45,7 +45,9 @@ template <class Scalar>
 DistributedMatrix<Space::memory_space, Scalar> rows_of(const HostMatrix& whole, const Communicator& ranks,
                                                        const Cuts& rows, const Cuts& columns, bool far = false) {
   const int rank = ranks.rank();
-  const auto first_column = [&](int owner) { return far ? (std::int64_t{ranks.size() - owner} << 40) : columns.starts[owner]; };
+  const auto first_column = [&](int owner) {
+    return far ? (std::int64_t{ranks.size() - owner} << 40) : columns.starts[owner];
+  };
   std::vector<std::int32_t> offsets{0};
   std::vector<std::int64_t> indices;
   Numbers values;
@@ -59,8 +61,8 @@ DistributedMatrix<Space::memory_space, Scalar> rows_of(const HostMatrix& whole, 
     }
     offsets.push_back(static_cast<std::int32_t>(values.size()));
   }
-  DistributedMatrix<Space::memory_space, Scalar> part{on_device<std::int32_t>(offsets), on_device<std::int64_t>(indices),
-                                                      on_device<Scalar>(values)};
+  DistributedMatrix<Space::memory_space, Scalar> part{on_device<std::int32_t>(offsets),
+                                                      on_device<std::int64_t>(indices), on_device<Scalar>(values)};
   part.own_columns = static_cast<std::int32_t>(columns.starts[rank + 1] - columns.starts[rank]);
   if (far) part.first_column = first_column(rank);
   return part;
@@ -82,13 +84,15 @@ template <class T>
 double largest_difference(const std::vector<T>& got, const Numbers& wanted) {
   double largest = got.size() == wanted.size() ? 0 : HUGE_VAL;
   for (std::size_t at = 0; at < std::min(got.size(), wanted.size()); ++at) {
-    if (!(std::abs(got[at] - wanted[at]) <= largest)) largest = std::isnan(got[at]) ? HUGE_VAL : std::abs(got[at] - wanted[at]);
+    if (!(std::abs(got[at] - wanted[at]) <= largest))
+      largest = std::isnan(got[at]) ? HUGE_VAL : std::abs(got[at] - wanted[at]);
   }
   return largest;
 }
 
 template <class Scalar>
-void check_product(const Communicator& ranks, const HostMatrix& whole, bool far, const DistributedOptions& options = {}) {
+void check_product(const Communicator& ranks, const HostMatrix& whole, bool far,
+                   const DistributedOptions& options = {}) {
   const Cuts rows(ranks.size(), whole.rows());
   const Cuts columns(ranks.size(), whole.columns());
   const int rank = ranks.rank();
@@ -157,7 +161,8 @@ TEST_CASE("a grid's slabs send one line to each neighbour") {
   constexpr int side = 30;
   Cuts cuts(ranks.size(), 0);
   for (int rank = 0; rank <= ranks.size(); ++rank) cuts.starts[rank] = side * side * rank / ranks.size();
-  const DistributedSpmvPlan<Space> plan(Space(), MPI_COMM_WORLD, rows_of<double>(generate_matrix("stencil5:30"), ranks, cuts, cuts));
+  const DistributedSpmvPlan<Space> plan(Space(), MPI_COMM_WORLD,
+                                        rows_of<double>(generate_matrix("stencil5:30"), ranks, cuts, cuts));
   const auto x = on_device<double>(Numbers(side * side / ranks.size(), 1));
   const auto y = on_device<double>(Numbers(x.size()));
   for (int time = 0; time < 3; ++time) plan.apply(Space(), 1, x, 0, y);
@@ -176,8 +181,8 @@ TEST_CASE("distributed conjugate gradients take the steps of one process") {
   const Cuts cuts(ranks.size(), whole.rows());
   const Numbers b = waves(whole.rows());
   const auto alone = on_device<double>(Numbers(b.size()));
-  const CgResult wanted =
-      CgPlan<Space>(Space(), convert<double, std::int32_t>(Space(), whole), {jacobi}).solve(Space(), on_device<double>(b), alone);
+  const CgResult wanted = CgPlan<Space>(Space(), convert<double, std::int32_t>(Space(), whole), {jacobi})
+                              .solve(Space(), on_device<double>(b), alone);
 
   DistributedCgPlan<Space> plan(Space(), MPI_COMM_WORLD, rows_of<double>(whole, ranks, cuts, cuts, true), {jacobi});
   const auto own_b = on_device<double>(cuts.part(b, ranks.rank()));
@@ -194,7 +199,8 @@ TEST_CASE("distributed conjugate gradients take the steps of one process") {
   CHECK(plan.solve(Space(), on_device<double>(cuts.part(spoiled, ranks.rank())), x).status == CgStatus::not_finite);
   CHECK(plan.solve(Space(), on_device<double>(Numbers(x.size())), x).iterations == 0);
 
-  plan.set_preconditioner(Space(), [](const Space& space, const auto& in, const auto& out) { Kokkos::deep_copy(space, out, in); });
+  plan.set_preconditioner(
+      Space(), [](const Space& space, const auto& in, const auto& out) { Kokkos::deep_copy(space, out, in); });
   CHECK(plan.solve(Space(), own_b, x).converged());
   CHECK(largest_difference(on_host(x), cuts.part(on_host(alone), ranks.rank())) <= 1e-7);
 }
@@ -214,10 +220,14 @@ TEST_CASE("a bad argument on one rank is thrown on all") {
   };
   CHECK(plan_with([](auto& part) { part.column_indices = on_device<std::int64_t>(Numbers(part.values.size(), 36)); }) ==
         culprit + "column_indices holds 36, which is no rank's column");
-  CHECK(plan_with([](auto& part) { part.row_offsets = on_device<std::int32_t>(Numbers{0, 1}); }).find(culprit + "row_offsets") == 0);
+  CHECK(plan_with([](auto& part) {
+          part.row_offsets = on_device<std::int32_t>(Numbers{0, 1});
+        }).find(culprit + "row_offsets") == 0);
   CHECK(plan_with([](auto& part) { part.own_columns = -1; }).find(culprit + "a rank cannot") == 0);
-  if (ranks.size() > 1) CHECK(plan_with([](auto& part) { part.first_column = 0; }).find("belongs to both") != std::string::npos);
-  CHECK(refusal([&] { DistributedSpmvPlan<Space>(Space(), MPI_COMM_NULL, good); }) == "the communicator is MPI_COMM_NULL");
+  if (ranks.size() > 1)
+    CHECK(plan_with([](auto& part) { part.first_column = 0; }).find("belongs to both") != std::string::npos);
+  CHECK(refusal([&] { DistributedSpmvPlan<Space>(Space(), MPI_COMM_NULL, good); }) ==
+        "the communicator is MPI_COMM_NULL");
   SpmvOptions transposed;
   if (last) transposed.operation = SpmvOperation::transposed;
   CHECK_THROWS_AS(DistributedSpmvPlan<Space>(Space(), MPI_COMM_WORLD, good, transposed), OperandError);
@@ -229,13 +239,23 @@ TEST_CASE("a bad argument on one rank is thrown on all") {
   const auto longer = on_device<double>(Numbers(x.size() + (last ? 1 : 0)));
   CHECK(refusal([&] { product.apply(Space(), 1, x, 0, longer); }).find(culprit + "it has") == 0);
   CHECK(refusal([&] { product.apply(Space(), 1, x, 0, last ? x : y); }) == culprit + "x and y overlap");
-  CHECK(refusal([&] { product.update_values(Space(), last ? decltype(good.values)(x) : good.values); }).find(culprit + "values has") == 0);
+  CHECK(refusal([&] {
+          product.update_values(Space(), last ? decltype(good.values)(x) : good.values);
+        }).find(culprit + "values has") == 0);
   CHECK(refusal([&] { solver.solve(Space(), x, longer); }).find(culprit + "it has") == 0);
   CHECK_THROWS_AS(solver.solve(Space(), x, y, {last ? -1 : 1e-8}), OperandError);
 
+  int calls = 0;
+  solver.set_preconditioner(Space(), [&](const Space& space, const auto& in, const auto& out) {
+    if (last && ++calls == 3) throw std::runtime_error("a singular block");
+    Kokkos::deep_copy(space, out, in);
+  });
+  CHECK(message_of<Error>([&] { solver.solve(Space(), x, y); }) == culprit + "a singular block");
+
   // None of that has left a message behind.
   product.apply(Space(), 1, x, 0, y);
-  CHECK(largest_difference(on_host(y), cuts.part(product_alone(whole, 1, waves(36), 0, Numbers(36)), ranks.rank())) < 1e-13);
+  CHECK(largest_difference(on_host(y), cuts.part(product_alone(whole, 1, waves(36), 0, Numbers(36)), ranks.rank())) <
+        1e-13);
   CHECK(solver.solve(Space(), x, y).converged());
 }
 
