@@ -8,6 +8,8 @@
 #include "heddle/perf/cli/benchmarks.hpp"
 #include "heddle/perf/cli/commands.hpp"
 #include "heddle/perf/cli/outputs.hpp"
+#include "heddle/perf/cli/ranks.hpp"
+#include "heddle/perf/cli/ranks_bench.hpp"
 #include "heddle/perf/profile_json.hpp"
 #include "heddle/perf/report/reports.hpp"
 
@@ -42,7 +44,10 @@ int bench_command(const Arguments& arguments, Workers& workers) {
   Request request = arguments.request;
   request.action = "bench";
   const Benchmark& benchmark = benchmarks.at(request.workload);
-  const std::vector<std::string> parts = workers_for(benchmark, request.variants);
+  std::vector<std::string> parts = workers_for(benchmark, request.variants);
+  const bool with_ranks = std::count(parts.begin(), parts.end(), distributed_part) != 0 &&
+                          std::count(arguments.backends.begin(), arguments.backends.end(), "openmp") != 0;
+  parts.erase(std::remove(parts.begin(), parts.end(), distributed_part), parts.end());
   Outputs outputs(arguments, request.inputs);
   try {
     if (!benchmark.python.empty()) request.python = workers.python_for(benchmark.python);
@@ -64,8 +69,20 @@ int bench_command(const Arguments& arguments, Workers& workers) {
       fmt::print(outputs.terminal(), "{}{}", profile.cases.empty() ? "" : "\n", bench_report(cases));
     profile.cases.insert(profile.cases.end(), cases.begin(), cases.end());
   }
-  if (arguments.json) fmt::print(outputs.terminal(), "{}", to_text(profile));
+  Json document = profile;
+  const std::vector<RanksCase> on_ranks = with_ranks ? bench_ranks(arguments, workers) : std::vector<RanksCase>();
+  if (!on_ranks.empty()) {
+    document["ranks"] = ranks_bench_json(on_ranks);
+    if (!arguments.json)
+      fmt::print(outputs.terminal(), "{}{}", profile.cases.empty() ? "" : "\n", ranks_bench_report(on_ranks));
+  }
+  if (arguments.json) fmt::print(outputs.terminal(), "{}", to_text(document));
   outputs.write(profile);
+  if (parts.empty() && on_ranks.empty()) throw Error("nothing was timed: ranks need MPI and the openmp backend");
+  for (const RanksCase& each : on_ranks) {
+    if (!each.verified) complain("a result of cg on " + each.input + " is wrong");
+    sound &= each.verified;
+  }
   for (const BenchCase& each : profile.cases) {
     if (!all_right(each)) complain("a result of " + each.workload + " on " + each.input + " is wrong");
     sound &= all_right(each);

@@ -19,6 +19,6 @@ inline const std::map<std::string, Benchmark> benchmarks{
      {{{"combinatorial-bench", {"mis", "color", "match", "cluster"}}, {"flow-bench", {"maxflow"}}}, "graph"}},
     {"gnn", {{{"gnn-bench", {"gnn", "gcn", "sage", "gin"}}}, "gnn"}},
     {"wavefront", {{{"wavefront-bench", {"lcs", "edit"}}}, "wavefront"}},
-    {"solver", {{{"solver-bench", {"cg"}}}, ""}}};
+    {"solver", {{{"solver-bench", {"cg"}}, {"distributed", {"ranks"}}}, ""}}};
 
 }  // namespace heddle::perf

@@ -17,9 +17,7 @@ int main(int argc, char** argv) {
         {"profile", profile_command},   {"report", report_command}, {"study", study_command},
         {"generate", generate_command}, {"list", list_command},     {"trace", trace_command}};
     catch_stop_signals();
-    if (!speaks_for_all() && std::freopen("/dev/null", "w", stdout) == nullptr)
-      throw heddle::Error("cannot open /dev/null");
-    require_shareable({argv + 1, argv + argc});
+    take_place_in_launch({argv + 1, argv + argc});
     Workers workers;
     const std::optional<Arguments> arguments = parse_arguments({argv + 1, argv + argc}, workers);
     const int status = arguments ? commands.at(arguments->command)(*arguments, workers) : 0;
@@ -30,7 +28,7 @@ int main(int argc, char** argv) {
     std::raise(interrupted.signal);
     return 1;
   } catch (const std::exception& error) {
-    if (!speaks_for_all()) return leave_quietly(error);
+    if (!speaks_for_all()) return leave_after_first_rank(error);
     std::fprintf(stderr, "heddle: %s\n", printable(error.what()).c_str());
     return dynamic_cast<const heddle::InputError*>(&error) != nullptr ? 2 : 1;
   }

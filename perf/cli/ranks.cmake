@@ -1,1 +1,1 @@
-target_sources(heddle_program PRIVATE cli/ranks.cpp)
+target_sources(heddle_program PRIVATE cli/ranks.cpp cli/ranks_bench.cpp)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <thread>
 
@@ -48,9 +49,15 @@ std::optional<Launch> find_launch() {
 
 bool speaks_for_all() { return find_launch().value_or(Launch{}).rank == 0; }
 
-void require_shareable(const std::vector<std::string>& words) {
+void take_place_in_launch(const std::vector<std::string>& words) {
   const int size = find_launch().value_or(Launch{}).size;
-  if (size == 1 || words.empty() || words[0].rfind('-', 0) == 0) return;
+  if (size == 1) return;
+  if (!words.empty() && (words[0] == "profile" || words[0] == "trace")) {
+    setenv("HEDDLE_MPI", "0", 1);  // the ranks are the user's program's, and each is watched alone
+    return;
+  }
+  if (!speaks_for_all() && std::freopen("/dev/null", "w", stdout) == nullptr) throw Error("cannot open /dev/null");
+  if (words.empty() || words[0].rfind('-', 0) == 0) return;
   const auto named = std::find_if(words.begin(), words.end(), [](const std::string& word) {
     return workload_families.count(detail::lower_case(word)) != 0;
   });
@@ -81,17 +88,13 @@ bool runs_on_ranks(const Arguments& arguments) {
   return wanted;
 }
 
-// All ranks have the same arguments, so the first has met the same error and says so. Failing now could have the
-// launcher end it before it has. Any other error may be this rank's alone, and is told if the job is still there.
-int leave_quietly(const std::exception& error) {
-  if (dynamic_cast<const InputError*>(&error) != nullptr) return 0;
-  constexpr int naps = 30;
-  for (int nap = 0; nap < naps; ++nap) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    if (told_to_stop()) return 1;
-  }
-  complain(fmt::format("rank {}: {}", find_launch().value_or(Launch{}).rank, error.what()));
-  return 1;
+// Most likely the first rank has met the same error, says so, and has the launcher end the others. Failing now could
+// have it ended before it has spoken. If the job is still there after a while, the error may be this rank's alone.
+int leave_after_first_rank(const std::exception& error) {
+  constexpr int naps = 50;
+  for (int nap = 0; nap < naps && !told_to_stop(); ++nap) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  if (!told_to_stop()) complain(fmt::format("rank {}: {}", find_launch().value_or(Launch{}).rank, error.what()));
+  return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
 }
 
 }  // namespace heddle::perf

@@ -23,8 +23,9 @@ std::optional<Launch> find_launch();
 /// False on every rank but the first.
 bool speaks_for_all();
 
-/// Throws InputError if there are several ranks and these words are not something that they can share.
-void require_shareable(const std::vector<std::string>& words);
+/// With several ranks, silences all but the first, and throws InputError if these words are not something that they can
+/// share.
+void take_place_in_launch(const std::vector<std::string>& words);
 
 /// Adds the options that a workload has under MPI, if it runs there.
 void add_rank_options(WorkloadInfo& workload);
@@ -33,6 +34,6 @@ void add_rank_options(WorkloadInfo& workload);
 bool runs_on_ranks(const Arguments& arguments);
 
 /// Ends a rank other than the first, which has met an error before MPI could tell the others. Returns the exit status.
-int leave_quietly(const std::exception& error);
+int leave_after_first_rank(const std::exception& error);
 
 }  // namespace heddle::perf

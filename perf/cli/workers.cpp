@@ -47,7 +47,10 @@ std::string installed(const std::string& part, const std::string& kind) {
     if (fs::exists(folder / name)) return folder / name;
   }
   std::string message = name + " is not installed under " + prefix.string();
-  if (part == distributed_part) message += "; it is built only where MPI is found";
+  if (part == distributed_part) {
+    message = "this Heddle was built without MPI (" + message +
+              "); build it with -DHEDDLE_USE_MPI=ON, or set HEDDLE_MPI=0 to let each process run alone";
+  }
   if (kind == "valgrind") message += "; Valgrind cannot run AVX-512, so it needs the workers of the preset valgrind";
   throw Error(message);
 }
