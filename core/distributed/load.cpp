@@ -43,44 +43,71 @@ SpreadMatrix spread_entries(const Communicator& ranks, const SpreadInput& input,
   return {rows, columns, shape.parts, collect_rows(std::move(rounds), rows, columns, shape.parts, once)};
 }
 
-// Calls visit(own row, its columns) from the host's threads.
+// Calls visit(own row, its columns, room for their values) from the host's threads.
 template <class Visit>
 void for_each_made_row(const Recipe& recipe, const RowLayout& layout, const Visit& visit) {
   HostThreads().run_ranges("heddle::generate::rows", layout.count(), [&](std::int64_t begin, std::int64_t end) {
     auto columns_of = recipe.columns_of;
     Recipe::Columns columns;
+    std::vector<double> values;
     for (auto row = static_cast<std::int32_t>(begin); row < end; ++row) {
       columns.clear();
-      columns_of(layout.index_of(row), columns);
-      visit(row, columns);
+      columns_of(layout.first() + row, columns);
+      if (values.size() < columns.size()) values.resize(columns.size());
+      visit(row, columns, values.data());
     }
   });
 }
 
-std::vector<std::int64_t> lengths_of(const Recipe& recipe, const RowLayout& layout) {
-  std::vector<std::int64_t> lengths(layout.count());
-  for_each_made_row(recipe, layout, [&](std::int32_t row, const auto& columns) { lengths[row] = columns.size(); });
-  return lengths;
+RowLayout balance_made_rows(const Communicator& ranks, const Recipe& recipe) {
+  const RowLayout even = RowLayout::even(ranks, recipe.rows);
+  std::vector<std::int64_t> lengths(even.count());
+  for_each_made_row(recipe, even,
+                    [&](std::int32_t row, const auto& columns, double*) { lengths[row] = columns.size(); });
+  return RowLayout::balanced(ranks, recipe.rows, lengths);
 }
 
 // Each rank makes its own rows, and no entry travels.
-SpreadMatrix make_rows(const Communicator& ranks, const SpreadInput& input, const Recipe& recipe) {
-  const RowLayout rows =
-      input.partition.empty()
-          ? RowLayout::balanced(ranks, recipe.rows, lengths_of(recipe, RowLayout::even(ranks, recipe.rows)))
-          : read_partition(ranks, input.partition, recipe.rows);
-  const auto offsets = allocate<std::int64_t>("heddle::matrix::row_offsets", rows.count() + std::size_t{1});
-  offsets[0] = 0;
-  const std::vector<std::int64_t> lengths = lengths_of(recipe, rows);
-  std::partial_sum(lengths.begin(), lengths.end(), offsets.data() + 1);
-  const auto indices = allocate<std::int64_t>("heddle::matrix::column_indices", offsets[rows.count()]);
-  const auto values = allocate<double>("heddle::matrix::values", indices.size());
-  for_each_made_row(recipe, rows, [&](std::int32_t row, const auto& columns) {
-    std::copy(columns.begin(), columns.end(), indices.data() + offsets[row]);
-    recipe.fill(rows.index_of(row), columns, values.data() + offsets[row]);
+SpreadMatrix make_rows(const Communicator& ranks, const Recipe& recipe) {
+  const RowLayout rows = balance_made_rows(ranks, recipe);
+  const std::int32_t count = rows.count();
+  const auto is_own = [first = rows.first(), count](std::int64_t column) {
+    return column >= first && column < first + count;
+  };
+  const auto own_offsets = allocate<std::int64_t>("heddle::matrix::row_offsets", count + std::size_t{1});
+  const auto halo_offsets = allocate<std::int64_t>("heddle::matrix::row_offsets", count + std::size_t{1});
+  own_offsets[0] = halo_offsets[0] = 0;
+  for_each_made_row(recipe, rows, [&](std::int32_t row, const auto& columns, double*) {
+    own_offsets[row + 1] = std::count_if(columns.begin(), columns.end(), is_own);
+    halo_offsets[row + 1] = static_cast<std::int64_t>(columns.size()) - own_offsets[row + 1];
   });
-  rows.to_places(indices.data(), indices.size());
-  return {rows, rows, 1, {offsets, indices, values, rows.count(), rows.first()}};
+  for (std::int64_t* offsets : {own_offsets.data(), halo_offsets.data()})
+    std::partial_sum(offsets, offsets + count + 1, offsets);
+
+  const auto own_indices = allocate<std::int32_t>("heddle::matrix::column_indices", own_offsets[count]);
+  const auto halo_indices = allocate<std::int32_t>("heddle::matrix::column_indices", halo_offsets[count]);
+  const auto own_values = allocate<double>("heddle::matrix::values", own_indices.size());
+  const auto halo_values = allocate<double>("heddle::matrix::values", halo_indices.size());
+  std::vector<std::int64_t> far(halo_indices.size());
+  for_each_made_row(recipe, rows, [&](std::int32_t row, const auto& columns, double* values) {
+    recipe.fill(rows.first() + row, columns, values);
+    std::int64_t inside = own_offsets[row];
+    std::int64_t outside = halo_offsets[row];
+    for (const std::int64_t column : columns) {
+      if (is_own(column)) {
+        own_indices[inside] = static_cast<std::int32_t>(column - rows.first());
+        own_values[inside++] = *values++;
+      } else {
+        far[outside] = column;
+        halo_values[outside++] = *values++;
+      }
+    }
+  });
+  far = number_in_order(
+      far.size(), [&](std::size_t at) { return far[at]; }, halo_indices.data());
+  const HostMatrix own(count, count, own_offsets, own_indices, own_values);
+  const HostMatrix halo(count, static_cast<std::int32_t>(far.size()), halo_offsets, halo_indices, halo_values);
+  return {rows, rows, 1, {own, halo, to_array("heddle::matrix::halo_columns", far), rows.first()}};
 }
 
 void transpose(EntryRounds& rounds, int parts) {
@@ -123,7 +150,7 @@ SpreadMatrix load_spread_matrix(const Communicator& ranks, const SpreadInput& in
   EntryRounds rounds;
   if (input.generated) {
     const Recipe recipe = matrix_recipe(input.name, input.seed, size_check_for(ranks));
-    if (recipe.columns_of && !transposed) return make_rows(ranks, input, recipe);
+    if (recipe.columns_of && !transposed && input.partition.empty()) return make_rows(ranks, recipe);
     shape = {recipe.rows, recipe.rows};
     rounds = draw_rounds(ranks, recipe);
   } else {

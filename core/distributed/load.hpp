@@ -22,6 +22,17 @@ struct SpreadMatrix {
   RowLayout columns;  ///< that of the rows, if it is square
   int parts;          ///< 2 if it is complex
   LocalRows local;
+
+  std::int64_t entries() const { return local.entries() / parts; }  ///< of this rank
+
+  /// Calls visit(its column's place, its value) for each entry in one of this rank's rows of a real matrix.
+  template <class Visit>
+  void for_each_entry(std::int32_t row, const Visit& visit) const {
+    for (std::int64_t at = local.own.row_offsets()[row]; at < local.own.row_offsets()[row + 1]; ++at)
+      visit(columns.first() + local.own.column_indices()[at], local.own.values()[at]);
+    for (std::int64_t at = local.halo.row_offsets()[row]; at < local.halo.row_offsets()[row + 1]; ++at)
+      visit(local.halo_columns[local.halo.column_indices()[at]], local.halo.values()[at]);
+  }
 };
 
 /// The same matrix as read_matrix_market or generate_matrix gives, or its transpose.

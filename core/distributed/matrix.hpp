@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "heddle/backends/memory.hpp"
+#include "heddle/core/csr_matrix.hpp"
 
 namespace heddle {
 
@@ -22,4 +22,28 @@ struct DistributedMatrix {
   std::optional<std::int64_t> first_column{};
 };
 
+/// The same rows in two blocks, as PETSc's MPIAIJ and hypre's ParCSR hold them. A plan takes these without a copy.
+template <class MemorySpace, class Scalar, class Offset = std::int32_t>
+struct SplitMatrix {
+  CsrMatrix<MemorySpace, Scalar, Offset> own;           ///< the entries in the rank's own columns, which count from 0
+  CsrMatrix<MemorySpace, Scalar, Offset> halo;          ///< those of the same rows in other ranks' columns
+  Array<const std::int64_t, MemorySpace> halo_columns;  ///< the global number of each column of `halo`
+  std::optional<std::int64_t> first_column{};           ///< as DistributedMatrix's
+
+  std::int64_t entries() const { return own.entries() + halo.entries(); }
+};
+
+namespace detail {
+
+template <class Scalar>
+using HostSplit = SplitMatrix<Kokkos::HostSpace, Scalar, std::int64_t>;
+
+template <class Scalar>
+HostSplit<Scalar> in_precision(const HostSplit<double>& matrix) {
+  const Kokkos::DefaultHostExecutionSpace host;
+  return {convert<Scalar, std::int64_t>(host, matrix.own), convert<Scalar, std::int64_t>(host, matrix.halo),
+          matrix.halo_columns, matrix.first_column};
+}
+
+}  // namespace detail
 }  // namespace heddle

@@ -50,7 +50,7 @@ RecipeCheck size_check_for(const Communicator& ranks) {
   const auto available = static_cast<double>(ranks.least(static_cast<std::int64_t>(bytes)));
   return [available, count = ranks.size()](double rows, double entries) -> std::optional<std::string> {
     constexpr double bytes_per_row = 56;    // offsets, vectors and a plan's share
-    constexpr double bytes_per_entry = 36;  // as read, as the plan splits it, and as it stores it
+    constexpr double bytes_per_entry = 36;  // while it is assembled
     const std::string size = fixed(rows, 0) + " rows with " + fixed(entries, 0) + " entries ";
     if (rows / count > max_dimension) return size + "are past the limit of " + fixed(max_dimension, 0) + " rows a rank";
     const double needed = (rows * bytes_per_row + entries * bytes_per_entry) / count;
@@ -118,40 +118,39 @@ std::vector<std::int64_t> count_by_row(const Communicator& ranks, std::int64_t r
   return counts;
 }
 
-// Assembly wants 32-bit columns, so for a while the rank's own come first and the others follow as they appear.
 LocalRows collect_rows(EntryRounds rounds, const RowLayout& rows, const RowLayout& columns, int parts, bool once) {
-  const std::int64_t first = columns.first();
-  const std::int32_t own = columns.count();
-  if (std::int64_t{own} * parts > max_dimension)
-    throw InputError("a rank has too many complex columns; use more ranks");
+  const std::int64_t first = columns.first() * parts;
+  const std::int64_t own = std::int64_t{columns.count()} * parts;
+  together(rows.ranks(), [&] {
+    if (own > max_dimension) throw InputError("a rank has too many complex columns; use more ranks");
+  });
+  const int shift = parts - 1;
   IndexMap others;
-  std::vector<std::vector<Triplet>> batches;
+  std::vector<std::vector<Triplet>> inside;
+  std::vector<std::vector<Triplet>> outside;
   for (GlobalEntries& round : rounds) {
     place_ends(round, &GlobalEntry::column, columns, parts);
-    const GlobalEntries arrived = send_to_owners(std::exchange(round, {}), rows);
-    std::vector<Triplet>& batch = batches.emplace_back();
-    batch.reserve(arrived.size());
-    for (const GlobalEntry& entry : arrived) {
-      const std::int64_t place = parts == 1 ? entry.column : entry.column / 2;
-      const std::int64_t local = place >= first && place < first + own
-                                     ? place - first
-                                     : own + others.number_of(place, max_dimension / parts - own);
-      batch.push_back({static_cast<std::int32_t>(entry.row - rows.first()),
-                       static_cast<std::int32_t>(entry.column + (local - place) * parts), entry.value});
+    std::vector<Triplet> near;
+    std::vector<Triplet> far;
+    for (const auto& [row, column, value] : send_to_owners(std::exchange(round, {}), rows)) {
+      const auto local = static_cast<std::int32_t>(row - rows.first());
+      if (column >= first && column < first + own) {
+        near.push_back({local, static_cast<std::int32_t>(column - first), value});
+      } else {
+        const std::int32_t number = others.number_of(column >> shift, max_dimension / parts);
+        far.push_back({local, number * parts + static_cast<std::int32_t>(column & shift), value});
+      }
     }
+    inside.emplace_back(near.begin(), near.end());
+    outside.emplace_back(far.begin(), far.end());
   }
-  const HostMatrix matrix =
-      assemble(rows.count(), (own + others.size()) * parts, std::move(batches), Mirror::none, once);
-  const auto offsets = allocate<std::int64_t>("heddle::matrix::row_offsets", matrix.row_offsets().size());
-  for (std::size_t row = 0; row < offsets.size(); ++row) offsets[row] = matrix.row_offsets()[row] / parts;
-  const auto places = allocate<std::int64_t>("heddle::matrix::column_indices", matrix.entries() / parts);
-  HostThreads().run_ranges("heddle::distributed::widen", places.size(), [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t at = begin; at < end; ++at) {
-      const std::int32_t local = matrix.column_indices()[at * parts] / parts;
-      places[at] = local < own ? first + local : others.indices()[local - own];
-    }
-  });
-  return {offsets, places, matrix.values(), own, first};
+  const IndexMap::Sorted halo = others.sorted();
+  for (std::vector<Triplet>& batch : outside) {
+    for (Triplet& entry : batch) entry.column = halo.places[entry.column >> shift] * parts + (entry.column & shift);
+  }
+  return {assemble(rows.count(), static_cast<std::int32_t>(own), std::move(inside), Mirror::none, once),
+          assemble(rows.count(), others.size() * parts, std::move(outside), Mirror::none, once),
+          to_array("heddle::matrix::halo_columns", halo.indices), columns.first()};
 }
 
 HostArray<double> collect_vector(EntryRounds rounds, const RowLayout& layout, int parts) {

@@ -14,8 +14,9 @@ namespace heddle::detail {
 /// Every rank has as many rounds. The input's order is that of the rounds, and within one that of the ranks.
 using EntryRounds = std::vector<GlobalEntries>;
 
-/// A rank's rows, whose columns are places. A complex value is two numbers.
-using LocalRows = DistributedMatrix<Kokkos::HostSpace, double, std::int64_t>;
+/// A rank's rows, whose global columns are places, and rise. A complex column is two columns of a block, side by side,
+/// and one of halo_columns.
+using LocalRows = HostSplit<double>;
 
 // All of these are collective.
 

@@ -19,19 +19,17 @@ struct SpreadSystem {
 
 // The commonest reason for a failure. An entry's hash cancels its mirror's, if the two round to the same f32.
 bool is_symmetric(const detail::SpreadMatrix& matrix) {
-  const detail::LocalRows& local = matrix.local;
   std::uint64_t balance = 0;
   for (std::int32_t own = 0; own < matrix.rows.count(); ++own) {
     const std::int64_t row = matrix.rows.first() + own;
-    for (std::int64_t at = local.row_offsets[own]; at < local.row_offsets[own + 1]; ++at) {
-      const std::int64_t column = local.column_indices[at];
-      const auto value = static_cast<float>(local.values[at]);
-      if (column == row || value == 0) continue;
+    matrix.for_each_entry(own, [&](std::int64_t column, double wide) {
+      const auto value = static_cast<float>(wide);
+      if (column == row || value == 0) return;
       std::uint32_t bits = 0;
       std::memcpy(&bits, &value, sizeof bits);
       const std::uint64_t hash = detail::draw(detail::draw(bits, std::min(row, column)), std::max(row, column));
       balance += row < column ? hash : -hash;
-    }
+    });
   }
   const std::vector<std::uint64_t> all = matrix.rows.ranks().gather_all(balance);
   return std::accumulate(all.begin(), all.end(), std::uint64_t{0}) == 0;
@@ -43,9 +41,7 @@ class CgOnRanks final : public RankTrial {
   CgOnRanks(std::shared_ptr<const SpreadSystem> system, const Request& request)
       : system_(std::move(system)),
         options_(cg_options(request)),
-        plan_(space_, ranks().handle(),
-              detail::HostRows<Scalar>{local().row_offsets, local().column_indices,
-                                       detail::converted<Scalar>(local().values)},
+        plan_(space_, ranks().handle(), detail::in_precision<Scalar>(local()),
               cg_setup(request, request.variants.at(0)), {request.has("--gpu-aware")}),
         b_(detail::to_device(space_, detail::converted<Scalar>(system_->b))),
         x_(detail::allocate<Scalar, Space>("heddle::x", b_.size())) {}
@@ -58,15 +54,19 @@ class CgOnRanks final : public RankTrial {
   }
 
   void assess(Run& run) const override {
-    const Reference reference(system_->matrix);
-    const std::vector<double> wide = reference.extended(answer().data());
+    const std::vector<double> wide = with_halo(system_->matrix, answer().data());
     const std::vector<Scalar> x(wide.begin(), wide.end());
-    const ResidualSquares own = residual_squares(reference.matrix(), system_->b.data(), x.data());
+    ResidualSquares own;
+    for_each_piece(system_->matrix, [&](std::int32_t first, const HostMatrix& rows) {
+      const ResidualSquares more = residual_squares(rows, system_->b.data() + first, x.data());
+      own = {own.residual + more.residual, own.rhs + more.rhs, own.rounding + more.rounding};
+    });
     judge_cg(run, result_, options_,
              {sum_over(ranks(), own.residual), sum_over(ranks(), own.rhs), sum_over(ranks(), own.rounding)});
     if (!result_.converged() && !is_symmetric(system_->matrix)) run.mismatch += ". The matrix is not symmetric";
     run.explanation = plan_.explanation();
-    count_cg_work(run, result_, reference.matrix(), plan_.bytes_moved());
+    count_cg_work(run, result_, local().own, plan_.bytes_moved());
+    run.flops += 2.0 * static_cast<double>((result_.iterations + 1) * local().halo.entries());
   }
 
   void write(const std::string& path) const override {
@@ -96,12 +96,9 @@ class CgOnRanks final : public RankTrial {
 
 HostArray<const double> rhs_of(const Request& request, const detail::SpreadMatrix& matrix) {
   if (request.has("--rhs")) return detail::load_spread_vector(request.option("--rhs"), matrix.rows, 1);
-  const detail::LocalRows& local = matrix.local;
-  const auto sums = detail::allocate<double>("heddle::b", matrix.rows.count());
-  for (std::size_t row = 0; row < sums.size(); ++row) {
-    sums[row] = std::accumulate(local.values.data() + local.row_offsets[row],
-                                local.values.data() + local.row_offsets[row + 1], 0.0);
-  }
+  const HostArray<double> sums("heddle::b", matrix.rows.count());
+  for (std::int32_t row = 0; row < matrix.rows.count(); ++row)
+    matrix.for_each_entry(row, [&](std::int64_t, double value) { sums[row] += value; });
   return sums;
 }
 
@@ -126,8 +123,7 @@ RankProblem load_cg_on_ranks(const Request& request, const Communicator& ranks) 
   if (matrix.parts != 1 || matrix.rows.size() != matrix.columns.size())
     throw InputError(input.name, "conjugate gradients need a real square matrix, but this is " + problem.description);
   const auto system = std::make_shared<const SpreadSystem>(SpreadSystem{matrix, rhs_of(request, matrix)});
-  require_precision(request, ranks, matrix.local.values);
-  require_precision(request, ranks, system->b);
+  require_precision(request, matrix, system->b);
   problem.plan = [&request, system] { return plan_solver(request, system); };
   return problem;
 }

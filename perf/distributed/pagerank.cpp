@@ -18,8 +18,7 @@ struct RankedGraph {
   const Communicator& ranks() const { return graph.in.rows.ranks(); }
 };
 
-std::vector<double> spread_power_step(const RankedGraph& input, const Reference& reference, std::vector<double> ranks,
-                                      double damping) {
+std::vector<double> spread_power_step(const RankedGraph& input, std::vector<double> ranks, double damping) {
   long double sunk = 0;
   for (std::size_t vertex = 0; vertex < ranks.size(); ++vertex) {
     const std::int64_t degree = input.out_offsets[vertex + 1] - input.out_offsets[vertex];
@@ -27,30 +26,32 @@ std::vector<double> spread_power_step(const RankedGraph& input, const Reference&
     if (degree != 0) ranks[vertex] /= static_cast<double>(degree);
   }
   const long double base = (1 - damping + damping * sum_over(input.ranks(), sunk)) / input.graph.in.rows.size();
-  const std::vector<double> shares = reference.extended(ranks.data());
-  const HostMatrix& in = reference.matrix();
-  for (std::int32_t vertex = 0; vertex < in.rows(); ++vertex) {
-    long double sum = 0;
-    for (std::int64_t at = in.row_offsets()[vertex]; at < in.row_offsets()[vertex + 1]; ++at)
-      sum += shares[in.column_indices()[at]];
-    ranks[vertex] = static_cast<double>(base + damping * sum);
-  }
+  const std::vector<double> shares = with_halo(input.graph.in, ranks.data());
+  for_each_piece(input.graph.in, [&](std::int32_t first, const HostMatrix& in) {
+    for (std::int32_t vertex = 0; vertex < in.rows(); ++vertex) {
+      long double sum = 0;
+      for (std::int64_t at = in.row_offsets()[vertex]; at < in.row_offsets()[vertex + 1]; ++at)
+        sum += shares[in.column_indices()[at]];
+      ranks[first + vertex] = static_cast<double>(base + damping * sum);
+    }
+  });
   return ranks;
 }
 
 // Wrong out-degrees, which the kernel and this check would share, show as ranks that do not sum to 1.
 std::optional<std::string> check_spread_ranks(const RankedGraph& input, const std::vector<double>& ranks,
                                               const PageRankOptions& options, double epsilon) {
-  const Reference reference(input.graph.in);
   const std::int64_t vertices = input.graph.in.rows.size();
   if (vertices == 0) return std::nullopt;
   std::vector<double> expected = options.iterations ? std::vector<double>(ranks.size(), 1.0 / vertices) : ranks;
   for (int step = 0; step < options.iterations.value_or(1); ++step)
-    expected = spread_power_step(input, reference, expected, options.damping);
-  const HostArray<const std::int64_t>& offsets = input.graph.in.local.row_offsets;
+    expected = spread_power_step(input, expected, options.damping);
   RankErrors own;
-  for (std::size_t vertex = 0; vertex < ranks.size(); ++vertex)
-    own.add(ranks[vertex], expected[vertex], static_cast<double>(offsets[vertex + 1] - offsets[vertex]), epsilon);
+  for (std::int32_t vertex = 0; vertex < input.graph.in.rows.count(); ++vertex) {
+    double terms = 0;
+    input.graph.in.for_each_entry(vertex, [&](std::int64_t, double) { ++terms; });
+    own.add(ranks[vertex], expected[vertex], terms, epsilon);
+  }
   const Communicator& all = input.ranks();
   return RankErrors{sum_over(all, own.sum), sum_over(all, own.apart), sum_over(all, own.rounding)}.mismatch(options);
 }
@@ -107,12 +108,12 @@ class PageRankOnRanks final : public RankTrial {
 };
 
 std::string describe_spread(const detail::SpreadGraph& graph) {
-  const detail::LocalRows& local = graph.in.local;
   const detail::RowLayout& layout = graph.in.rows;
   std::int64_t edges = 0;
   for (std::int32_t vertex = 0; vertex < layout.count(); ++vertex) {
-    for (std::int64_t at = local.row_offsets[vertex]; at < local.row_offsets[vertex + 1]; ++at)
-      edges += !graph.undirected || local.column_indices[at] <= layout.first() + vertex ? 1 : 0;
+    graph.in.for_each_entry(vertex, [&](std::int64_t tail, double) {
+      edges += !graph.undirected || tail <= layout.first() + vertex ? 1 : 0;
+    });
   }
   return describe_graph(layout.size(), layout.ranks().sum(edges), graph.undirected, graph.remarks);
 }
@@ -136,11 +137,10 @@ RankProblem load_pagerank_on_ranks(const Request& request, const Communicator& r
       request, ranks,
       {"--damping", "--tolerance", "--iterations", "--undirected", "--format", "--header", "--columns", "--names"});
   detail::SpreadGraph graph = load_spread_graph(ranks, name, reading_of(request, {}));
-  std::vector<std::int64_t> offsets = Reference(graph.in).column_counts();
+  std::vector<std::int64_t> offsets = column_counts(graph.in);
   offsets.insert(offsets.begin(), 0);
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  RankProblem problem{describe_spread(graph), graph.in.rows.count(),
-                      static_cast<std::int64_t>(graph.in.local.values.size())};
+  RankProblem problem{describe_spread(graph), graph.in.rows.count(), graph.in.entries()};
   const auto input = std::make_shared<const RankedGraph>(
       RankedGraph{std::move(graph), detail::to_array("heddle::graph::offsets", offsets)});
   problem.plan = [&request, input] { return plan_ranking(request, input); };

@@ -21,15 +21,20 @@ detail::SpreadInput spread_input(const Request& request, const Communicator& ran
 }
 
 RankProblem matrix_problem(const detail::SpreadMatrix& matrix, bool transposed) {
-  const auto entries = static_cast<std::int64_t>(matrix.local.column_indices.size());
+  const auto entries = matrix.entries();
   const auto [rows, columns] = shape_as_given(matrix, transposed);
   return {std::to_string(rows) + " x " + std::to_string(columns) + ", " +
               std::to_string(matrix.rows.ranks().sum(entries)) + (matrix.parts == 2 ? " complex entries" : " entries"),
           matrix.rows.count(), entries};
 }
 
-void require_precision(const Request& request, const Communicator& ranks, const HostArray<const double>& values) {
-  if (request.precision == "f32") detail::together(ranks, [&] { require_in_range<float>(values); });
+void require_precision(const Request& request, const detail::SpreadMatrix& matrix,
+                       const HostArray<const double>& vector) {
+  if (request.precision != "f32") return;
+  detail::together(matrix.rows.ranks(), [&] {
+    for (const auto& values : {matrix.local.own.values(), matrix.local.halo.values(), vector})
+      require_in_range<float>(values);
+  });
 }
 
 void write_spread_vector(const std::string& path, const detail::RowLayout& layout, const double* values, int parts) {

@@ -49,8 +49,9 @@ inline detail::DrawnPair shape_as_given(const detail::SpreadMatrix& matrix, bool
 /// A problem that is described as one process would describe its matrix.
 RankProblem matrix_problem(const detail::SpreadMatrix& matrix, bool transposed = false);
 
-/// Throws InputError on every rank if any has a value that the request's precision cannot hold.
-void require_precision(const Request& request, const Communicator& ranks, const HostArray<const double>& values);
+/// Throws InputError on every rank if the request's precision cannot hold a value of the matrix or the vector.
+void require_precision(const Request& request, const detail::SpreadMatrix& matrix,
+                       const HostArray<const double>& vector);
 
 /// As write_vector does.
 void write_spread_vector(const std::string& path, const detail::RowLayout& layout, const double* values, int parts);

@@ -1,34 +1,23 @@
-// A rank's rows as an ordinary matrix, for the verifiers of one process. It fetches the other ranks' elements by asking
-// for each, and so shares nothing with the halo exchange that it checks.
+// A rank's rows as ordinary matrices, for the verifiers of one process. The other ranks' elements are fetched by asking
+// for each, which shares nothing with the halo exchange that is checked.
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include "heddle/core/csr_matrix.hpp"
 #include "heddle/core/distributed/load.hpp"
 
 namespace heddle::perf {
 
-class Reference {
- public:
-  /// The matrix must outlive it.
-  explicit Reference(const detail::SpreadMatrix& spread);
+/// Calls visit(first row, rows) for runs of the rank's rows, so that no copy of them all is made. The columns are the
+/// rank's own and then those of its halo. A complex matrix has two for each.
+void for_each_piece(const detail::SpreadMatrix& matrix,
+                    const std::function<void(std::int32_t, const HostMatrix&)>& visit);
 
-  /// Its columns are the rank's own and then the others that it uses. A complex one has two for each.
-  const HostMatrix& matrix() const { return matrix_; }
+/// A vector for those columns, from the rank's own part of it. Collective.
+std::vector<double> with_halo(const detail::SpreadMatrix& matrix, const double* own);
 
-  /// A vector for those columns, from the rank's own part of it. Collective.
-  std::vector<double> extended(const double* own) const;
-
-  /// The entries of all ranks in each of this rank's own columns. Collective.
-  std::vector<std::int64_t> column_counts() const;
-
- private:
-  HostMatrix compact();
-
-  const detail::SpreadMatrix& spread_;
-  std::vector<std::int64_t> others_;
-  HostMatrix matrix_;
-};
+/// The entries of all ranks in each of this rank's own columns of a real matrix. Collective.
+std::vector<std::int64_t> column_counts(const detail::SpreadMatrix& matrix);
 
 }  // namespace heddle::perf

@@ -31,12 +31,35 @@ HostArray<const Scalar> scalars_from(const HostArray<const double>& numbers) {
   return result;
 }
 
+template <class Scalar>
+CsrMatrix<Kokkos::HostSpace, Scalar, std::int64_t> block_of_scalars(const HostMatrix& block) {
+  constexpr int parts = detail::is_complex<Scalar> ? 2 : 1;
+  HostArray<const std::int64_t> offsets = block.row_offsets();
+  HostArray<const std::int32_t> indices = block.column_indices();
+  if (parts == 2) {
+    const auto halved = detail::allocate<std::int64_t>("heddle::matrix::row_offsets", offsets.size());
+    const auto paired = detail::allocate<std::int32_t>("heddle::matrix::column_indices", indices.size() / 2);
+    for (std::size_t row = 0; row < halved.size(); ++row) halved[row] = offsets[row] / 2;
+    for (std::size_t at = 0; at < paired.size(); ++at) paired[at] = indices[2 * at] / 2;
+    offsets = halved;
+    indices = paired;
+  }
+  return {block.rows(), block.columns() / parts, offsets, indices, scalars_from<Scalar>(block.values())};
+}
+
+HostMatrix conjugate_of(const HostMatrix& block) {
+  const auto values = detail::allocate<double>("heddle::matrix::values", block.entries());
+  for (std::size_t at = 0; at < values.size(); ++at)
+    values[at] = at % 2 == 0 ? block.values()[at] : -block.values()[at];
+  return block.with_values(values);
+}
+
 // Each part of a complex product is a real one, of the matrix's parts side by side with those of x.
 template <class Real>
 std::optional<std::string> product_mismatch(const SpreadProduct& product, const std::vector<double>& y) {
   const int parts = product.matrix.parts;
-  const Reference reference(product.matrix);
-  std::vector<double> x = reference.extended(product.x.data());
+  std::vector<double> x = with_halo(product.matrix, product.x.data());
+  std::optional<std::string> mismatch;
   for (int part = 0; part < parts; ++part) {
     for (std::size_t at = 0; parts == 2 && at < x.size(); at += 2) {
       x[at + 1] = -x[at + 1];
@@ -44,9 +67,14 @@ std::optional<std::string> product_mismatch(const SpreadProduct& product, const 
     }
     std::vector<Real> got(y.size() / parts);
     for (std::size_t row = 0; row < got.size(); ++row) got[row] = static_cast<Real>(y[row * parts + part]);
-    if (auto mismatch = first_mismatch(reference.matrix(), x.data(), got.data())) return mismatch;
+    for_each_piece(product.matrix, [&](std::int32_t first, const HostMatrix& rows) {
+      const std::optional<std::string> found = first_mismatch(rows, x.data(), got.data() + first);
+      if (mismatch || !found) return;
+      mismatch = "counting from row " + std::to_string(first) + " of rank " +
+                 std::to_string(product.matrix.rows.ranks().rank()) + ", " + *found;
+    });
   }
-  return std::nullopt;
+  return mismatch;
 }
 
 template <class Space, class Scalar>
@@ -72,14 +100,14 @@ class SpmvOnRanks final : public RankTrial {
     const std::vector<double> y = numbers_of_y();
     long double squares = 0;
     for (const double number : y) squares += static_cast<long double>(number) * number;
-    const auto entries = static_cast<std::int64_t>(matrix.local.column_indices.size());
+    const std::int64_t entries = matrix.entries();
     const auto [rows, columns] = shape_as_given(matrix, product_->transposed);
     run.result = {{"rows", rows},
                   {"columns", columns},
                   {"entries", ranks().sum(entries)},
                   {"norm", static_cast<double>(std::sqrt(sum_over(ranks(), squares)))}};
     const std::optional<std::string> mismatch = product_mismatch<Real>(*product_, y);
-    run.mismatch = mismatch ? "among the rows of rank " + std::to_string(ranks().rank()) + ", " + *mismatch : "";
+    run.mismatch = mismatch.value_or("");
     run.verified = !mismatch;
     run.chosen = name_of(plan_.variant());
     run.explanation = plan_.explanation();
@@ -95,8 +123,8 @@ class SpmvOnRanks final : public RankTrial {
   Traffic traffic() const override { return plan_.traffic(); }
 
  private:
-  static detail::HostRows<Scalar> rows_of(const detail::LocalRows& local) {
-    return {local.row_offsets, local.column_indices, scalars_from<Scalar>(local.values), local.own_columns};
+  static detail::HostSplit<Scalar> rows_of(const detail::LocalRows& local) {
+    return {block_of_scalars<Scalar>(local.own), block_of_scalars<Scalar>(local.halo), local.halo_columns};
   }
 
   const Communicator& ranks() const { return product_->matrix.rows.ranks(); }
@@ -151,14 +179,11 @@ RankProblem load_spmv_on_ranks(const Request& request, const Communicator& ranks
       ranks, spread_input(request, ranks, {"--x", "--strip-columns", "--transpose", "--conjugate-transpose"}),
       transposed);
   if (conjugated && matrix.parts == 2) {
-    const HostArray<const double> given = matrix.local.values;
-    const auto values = detail::allocate<double>("heddle::matrix::values", given.size());
-    for (std::size_t at = 0; at < given.size(); ++at) values[at] = at % 2 == 0 ? given[at] : -given[at];
-    matrix.local.values = values;
+    matrix.local.own = conjugate_of(matrix.local.own);
+    matrix.local.halo = conjugate_of(matrix.local.halo);
   }
   const auto product = std::make_shared<const SpreadProduct>(SpreadProduct{matrix, x_of(request, matrix), transposed});
-  require_precision(request, ranks, matrix.local.values);
-  require_precision(request, ranks, product->x);
+  require_precision(request, matrix, product->x);
   RankProblem problem = matrix_problem(matrix, transposed);
   if (transposed) problem.description += conjugated ? ", conjugated and transposed" : ", transposed";
   problem.plan = [&request, product] { return plan_product(request, product); };

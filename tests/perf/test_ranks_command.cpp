@@ -67,7 +67,7 @@ TEST_CASE("each workload gives one process's answer on 1, 2, 3 and 5 ranks", "[a
   scratch.write("z.mtx", "%%MatrixMarket matrix coordinate complex hermitian\n3 3 3\n1 1 2 0\n3 1 1 -4\n3 2 .5 7\n");
   against_one_process(scratch, 1, "cg stencil7:5");
   against_one_process(scratch, 2, "pagerank road:12 --tolerance 1e-10");
-  against_one_process(scratch, 2, "spmv z.mtx --transpose");
+  against_one_process(scratch, 2, "spmv z.mtx --conjugate-transpose");
   against_one_process(scratch, 3, "spmv stencil27:5 --x b.txt", " --partition parts.txt");
   against_one_process(scratch, 5, "pagerank names.csv --iterations 9");
 

@@ -61,7 +61,7 @@ void require_same_rule(const Communicator& ranks, const CgOptions& options) {
 
 template <class Space, class Scalar>
 DistributedCgPlan<Space, Scalar>::DistributedCgPlan(const Space& space, MPI_Comm ranks,
-                                                    const detail::FetchRows<Scalar>& fetch, const CgSetup& setup,
+                                                    const detail::FetchRows<Space, Scalar>& fetch, const CgSetup& setup,
                                                     const DistributedOptions& options) {
   using Halo = detail::Halo<Space, Scalar>;
   halo_ = std::make_unique<Halo>(space, ranks, fetch, options, [&](const typename Halo::Block& block) {
@@ -103,6 +103,13 @@ void DistributedCgPlan<Space, Scalar>::set_preconditioner(const Space& space,
 template <class Space, class Scalar>
 void DistributedCgPlan<Space, Scalar>::update_values(const Space& space, const Input& values) {
   detail::halo_of(halo_).update_values(space, values, [&](const Input& own) { own_->update_values(space, own); });
+}
+
+template <class Space, class Scalar>
+void DistributedCgPlan<Space, Scalar>::update_values(const Space& space, const Input& own_values,
+                                                     const Input& halo_values) {
+  detail::halo_of(halo_).update_values(space, own_values, halo_values,
+                                       [&](const Input& own) { own_->update_values(space, own); });
 }
 
 template <class Space, class Scalar>

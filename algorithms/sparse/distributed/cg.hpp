@@ -30,6 +30,12 @@ class DistributedCgPlan {
                     const CgSetup& setup = {}, const DistributedOptions& options = {})
       : DistributedCgPlan(space, ranks, detail::fetcher_of(space, matrix), setup, options) {}
 
+  /// The same without the copy that splits the rows. The plan shares ownership of the blocks' views.
+  template <class MemorySpace, class Offset>
+  DistributedCgPlan(const Space& space, MPI_Comm ranks, const SplitMatrix<MemorySpace, Scalar, Offset>& matrix,
+                    const CgSetup& setup = {}, const DistributedOptions& options = {})
+      : DistributedCgPlan(space, ranks, detail::fetcher_of(space, matrix), setup, options) {}
+
   DistributedCgPlan(DistributedCgPlan&&) noexcept;
   DistributedCgPlan& operator=(DistributedCgPlan&&) noexcept;
   ~DistributedCgPlan();
@@ -38,8 +44,9 @@ class DistributedCgPlan {
   /// throws on one rank, and has left none waiting for a message of its own, solve throws on all.
   void set_preconditioner(const Space& space, const LinearOperator<Space, Scalar>& apply);
 
-  /// Takes new values for the same pattern, in the order of the matrix's.
+  /// Takes new values for the same pattern, in the order of the DistributedMatrix's, or of each block's.
   void update_values(const Space& space, const Input& values);
+  void update_values(const Space& space, const Input& own_values, const Input& halo_values);
 
   /// As CgPlan's, on this rank's parts of b and x. The default limit counts the rows of all ranks. Throws OperandError
   /// also if the ranks' options differ.
@@ -51,8 +58,8 @@ class DistributedCgPlan {
   Traffic traffic() const;  ///< since the plan was made
 
  private:
-  DistributedCgPlan(const Space& space, MPI_Comm ranks, const detail::FetchRows<Scalar>& fetch, const CgSetup& setup,
-                    const DistributedOptions& options);
+  DistributedCgPlan(const Space& space, MPI_Comm ranks, const detail::FetchRows<Space, Scalar>& fetch,
+                    const CgSetup& setup, const DistributedOptions& options);
 
   std::optional<CgPlan<Space, Scalar>> own_;
   std::unique_ptr<detail::Halo<Space, Scalar>> halo_;

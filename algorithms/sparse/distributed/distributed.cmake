@@ -11,6 +11,7 @@ heddle_add_library(
   sparse/distributed/halo.cpp
   sparse/distributed/halo_pattern.cpp
   sparse/distributed/pagerank.cpp
+  sparse/distributed/split_pattern.cpp
   sparse/distributed/spmv.cpp)
 target_link_libraries(heddle_distributed PUBLIC heddle_solver heddle_sparse MPI::MPI_CXX)
 heddle_compile_together(heddle_distributed)

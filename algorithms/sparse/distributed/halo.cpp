@@ -41,9 +41,6 @@ std::int64_t check_rows(const HostRows<Scalar>& matrix) {
   const std::int64_t columns = matrix.own_columns ? *matrix.own_columns : rows;
   if (rows > max_dimension || columns < 0 || columns > max_dimension)
     throw OperandError("a rank cannot have " + to_string(rows) + " rows and " + to_string(columns) + " own columns");
-  const std::int64_t first = matrix.first_column.value_or(0);
-  if (first < 0 || first > std::numeric_limits<std::int64_t>::max() - columns)
-    throw OperandError("first_column cannot be " + to_string(first));
   if (matrix.column_indices.size() != matrix.values.size()) {
     throw OperandError("column_indices has " + to_string(matrix.column_indices.size()) + " elements, but values has " +
                        to_string(entries));
@@ -57,10 +54,34 @@ std::int64_t check_rows(const HostRows<Scalar>& matrix) {
   return columns;
 }
 
+// The own block is left for its plan to check.
+template <class Space, class Scalar>
+BlockPattern checked_halo(const Space& space, const SplitRows<Space, Scalar>& matrix) {
+  using std::to_string;
+  const auto& halo = matrix.halo;
+  if (halo.rows() != matrix.own.rows() || static_cast<std::size_t>(halo.columns()) != matrix.halo_columns.size()) {
+    throw OperandError("halo is " + to_string(halo.rows()) + " by " + to_string(halo.columns()) + ", but own has " +
+                       to_string(matrix.own.rows()) + " rows and halo_columns has " +
+                       to_string(matrix.halo_columns.size()) + " elements");
+  }
+  BlockPattern pattern{halo.rows(), halo.columns(), to_host(space, halo.row_offsets()),
+                       to_host(space, halo.column_indices())};
+  Pattern(pattern.rows, pattern.columns, pattern.offsets, pattern.indices).check(HostThreads(space));
+  return pattern;
+}
+
+void require_values(const char* name, std::size_t size, std::int64_t entries) {
+  if (size == static_cast<std::size_t>(entries)) return;
+  throw OperandError(std::string(name) + " has " + std::to_string(size) + " elements, but there are " +
+                     std::to_string(entries) + " entries");
+}
+
 template <class Space, class Values>
-auto block_of(const Space& space, const BlockPattern& pattern, const Values& values) {
+auto block_of(const Space& space, const BlockPattern& pattern, const Values& values,
+              std::shared_ptr<const void> owner = {}) {
   return CsrMatrix<typename Space::memory_space, typename Values::non_const_value_type, std::int64_t>(
-      pattern.rows, pattern.columns, to_device(space, pattern.offsets), to_device(space, pattern.indices), values);
+      pattern.rows, pattern.columns, to_device(space, pattern.offsets), to_device(space, pattern.indices), values,
+      std::move(owner));
 }
 
 }  // namespace
@@ -70,27 +91,40 @@ void require_alike(const Communicator& ranks, const std::string& name, std::int6
 }
 
 template <class Space, class Scalar>
-Halo<Space, Scalar>::Halo(const Space& space, MPI_Comm ranks, const FetchRows<Scalar>& fetch,
+Halo<Space, Scalar>::Halo(const Space& space, MPI_Comm ranks, const FetchRows<Space, Scalar>& fetch,
                           const DistributedOptions& options, const std::function<void(const Block&)>& plan_own)
     : ranks_(usable(ranks)) {
   const ScopedRegion region("heddle::distributed::plan");
   require_alike(ranks_, "check_operands", options.check_operands);
   require_alike(ranks_, "the scalar type", sizeof(Scalar) + is_complex<Scalar>);
-  HostRows<Scalar> matrix;
-  OwnColumns own{};
+  RankRows<Space, Scalar> given;
+  std::optional<std::int64_t> first;
   together(ranks_, [&] {
-    matrix = fetch();
-    own.count = check_rows(matrix);
+    given = fetch();
+    own_columns_ = given.whole ? static_cast<std::int32_t>(check_rows(*given.whole)) : given.split->own.columns();
+    first = given.whole ? given.whole->first_column : given.split->first_column;
+    if (first && (*first < 0 || *first > std::numeric_limits<std::int64_t>::max() - own_columns_))
+      throw OperandError("first_column cannot be " + std::to_string(*first));
   });
-  own.first = matrix.first_column.value_or(ranks_.sums_below({own.count})[0]);
-  pattern_ = split_pattern(ranks_, HostThreads(space), matrix.row_offsets, matrix.column_indices, own);
-  entries_ = matrix.values.size();
+  const OwnColumns own{first.value_or(ranks_.sums_below({own_columns_})[0]), own_columns_};
+  BlockPattern halo;
+  HostArray<const std::int64_t> halo_columns;
   together(ranks_, [&] {
-    const Values values = split(space, matrix.values);
-    matrix = {};
-    plan_own(block_of(space, pattern_.own, values.own));
-    remote_.emplace(space, block_of(space, pattern_.remote, values.remote));
-    for (BlockPattern* block : {&pattern_.own, &pattern_.remote}) *block = {block->rows, block->columns, {}, {}};
+    if (given.whole) given.split = split_rows(space, *given.whole, own);
+    given.whole.reset();
+    halo = checked_halo<Space, Scalar>(space, *given.split);
+    halo_columns = to_host(space, given.split->halo_columns);
+  });
+  pattern_ = plan_halo(ranks_, halo, halo_columns, own);
+  together(ranks_, [&] {
+    const SplitRows<Space, Scalar>& matrix = *given.split;
+    rows_ = matrix.own.rows();
+    own_entries_ = matrix.own.entries();
+    halo_entries_ = matrix.halo.entries();
+    plan_own(matrix.own);
+    remote_.emplace(space,
+                    block_of(space, pattern_.remote, matrix.halo.values(), std::make_shared<Block>(matrix.halo)));
+    pattern_.remote = {pattern_.remote.rows, pattern_.remote.columns, {}, {}};
     sent_columns_ = to_device(space, to_array("heddle::distributed::sent_columns", pattern_.sent_columns));
     coupled_rows_ = to_device(space, to_array("heddle::distributed::coupled_rows", pattern_.coupled_rows));
     sums_ = allocate<Scalar, Space>("heddle::distributed::sums", coupled_rows_.size());
@@ -103,12 +137,12 @@ Halo<Space, Scalar>::Halo(const Space& space, MPI_Comm ranks, const FetchRows<Sc
 }
 
 template <class Space, class Scalar>
-typename Halo<Space, Scalar>::Values Halo<Space, Scalar>::split(const Space& space,
-                                                                const HostArray<const Scalar>& values) const {
-  const std::vector<std::int64_t>& places = pattern_.remote_entries;
-  const auto own = allocate<Scalar>("heddle::distributed::own_values", entries_ - places.size());
+typename Halo<Space, Scalar>::Values Halo<Space, Scalar>::split_values(const Space& space,
+                                                                       const HostArray<const Scalar>& values) const {
+  const std::vector<std::int64_t>& places = halo_places_.value();
+  const auto own = allocate<Scalar>("heddle::distributed::own_values", values.size() - places.size());
   const auto remote = allocate<Scalar>("heddle::distributed::remote_values", places.size());
-  for_each_own_run(HostThreads(space), places, static_cast<std::int64_t>(entries_),
+  for_each_own_run(HostThreads(space), places, static_cast<std::int64_t>(values.size()),
                    [&](std::int64_t from, std::int64_t to, std::int64_t count) {
                      std::copy_n(values.data() + from, count, own.data() + to);
                    });
@@ -117,19 +151,39 @@ typename Halo<Space, Scalar>::Values Halo<Space, Scalar>::split(const Space& spa
 }
 
 template <class Space, class Scalar>
-void Halo<Space, Scalar>::update_values(const Space& space, const Input& values,
-                                        const std::function<void(const Input&)>& update_own) {
+SplitRows<Space, Scalar> Halo<Space, Scalar>::split_rows(const Space& space, const HostRows<Scalar>& whole,
+                                                         OwnColumns own) {
+  SplitPattern pattern = split_pattern(HostThreads(space), whole.row_offsets, whole.column_indices, own);
+  halo_places_ = std::move(pattern.halo_entries);
+  const Values values = split_values(space, whole.values);
+  return {block_of(space, pattern.own, values.own), block_of(space, pattern.halo, values.remote),
+          to_device(space, to_array("heddle::distributed::halo_columns", pattern.halo_columns))};
+}
+
+template <class Space, class Scalar>
+void Halo<Space, Scalar>::update_values(const Space& space, const Input& values, const UpdateOwn& update_own) {
+  Values parts;
+  together(ranks_, [&] {
+    const ScopedRegion region("heddle::distributed::split_values");
+    if (!halo_places_) throw OperandError("the plan was given two blocks, and needs the values of each");
+    require_values("values", values.size(), own_entries_ + halo_entries_);
+    fence(space, "heddle::distributed::update_values");
+    parts = split_values(space, to_host(space, values));
+  });
+  update_values(space, parts.own, parts.remote, update_own);
+}
+
+template <class Space, class Scalar>
+void Halo<Space, Scalar>::update_values(const Space& space, const Input& own, const Input& halo,
+                                        const UpdateOwn& update_own) {
   const ScopedRegion region("heddle::distributed::update_values");
   together(ranks_, [&] {  // apart, so that no rank takes new values if one cannot
-    if (values.size() == entries_) return;
-    throw OperandError("values has " + std::to_string(values.size()) + " elements, but the rows have " +
-                       std::to_string(entries_) + " entries");
+    require_values("own_values", own.size(), own_entries_);
+    require_values("halo_values", halo.size(), halo_entries_);
   });
   together(ranks_, [&] {
-    fence(space, "heddle::distributed::update_values");
-    const Values parts = split(space, to_host(space, values));
-    update_own(parts.own);
-    remote_->update_values(space, parts.remote);
+    update_own(own);
+    remote_->update_values(space, halo);
   });
 }
 
@@ -137,15 +191,14 @@ template <class Space, class Scalar>
 void Halo<Space, Scalar>::check(const char* input_name, const Input& input, const char* output_name,
                                 const Output& output) const {
   using std::to_string;
-  const BlockPattern& own = pattern_.own;
-  if (input.size() != static_cast<std::size_t>(own.columns) || output.size() != static_cast<std::size_t>(own.rows)) {
-    throw OperandError("it has " + to_string(own.rows) + " rows and " + to_string(own.columns) + " own columns, but " +
+  if (input.size() != static_cast<std::size_t>(own_columns_) || output.size() != static_cast<std::size_t>(rows_)) {
+    throw OperandError("it has " + to_string(rows_) + " rows and " + to_string(own_columns_) + " own columns, but " +
                        output_name + " has " + to_string(output.size()) + " elements and " + input_name + " has " +
                        to_string(input.size()));
   }
   const std::less<const Scalar*> before;
-  if (own.rows != 0 && own.columns != 0 && before(input.data(), output.data() + own.rows) &&
-      before(output.data(), input.data() + own.columns)) {
+  if (rows_ != 0 && own_columns_ != 0 && before(input.data(), output.data() + rows_) &&
+      before(output.data(), input.data() + own_columns_)) {
     throw OperandError(std::string(input_name) + " and " + output_name + " overlap");
   }
 }
@@ -178,7 +231,7 @@ void Halo<Space, Scalar>::finish(const Space& space, Scalar alpha, const Output&
 template <class Space, class Scalar>
 HaloShape Halo<Space, Scalar>::shape() const {
   return {exchange_->neighbors(), pattern_.remote.columns, static_cast<std::int64_t>(sent_columns_.size()),
-          static_cast<std::int64_t>(pattern_.remote_entries.size())};
+          halo_entries_};
 }
 
 template <class Space, class Scalar>

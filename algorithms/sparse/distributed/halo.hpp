@@ -22,11 +22,13 @@ class Halo {
   using Block = CsrMatrix<typename Space::memory_space, Scalar, std::int64_t>;
 
   /// Collective. What `plan_own` throws on one rank is thrown on all.
-  Halo(const Space& space, MPI_Comm ranks, const FetchRows<Scalar>& fetch, const DistributedOptions& options,
+  Halo(const Space& space, MPI_Comm ranks, const FetchRows<Space, Scalar>& fetch, const DistributedOptions& options,
        const std::function<void(const Block&)>& plan_own);
 
-  /// Collective, likewise.
-  void update_values(const Space& space, const Input& values, const std::function<void(const Input&)>& update_own);
+  /// Collective, likewise: for the values of whole rows, and for those of the two blocks.
+  using UpdateOwn = std::function<void(const Input&)>;
+  void update_values(const Space& space, const Input& values, const UpdateOwn& update_own);
+  void update_values(const Space& space, const Input& own, const Input& halo, const UpdateOwn& update_own);
 
   /// Throws OperandError unless the input has an element for each own column and the output for each row, apart.
   void check(const char* input_name, const Input& input, const char* output_name, const Output& output) const;
@@ -47,11 +49,16 @@ class Halo {
     Input own;
     Input remote;
   };
-  Values split(const Space& space, const HostArray<const Scalar>& values) const;
+  Values split_values(const Space& space, const HostArray<const Scalar>& values) const;
+  SplitRows<Space, Scalar> split_rows(const Space& space, const HostRows<Scalar>& whole, OwnColumns own);
 
   Communicator ranks_;
   HaloPattern pattern_;
-  std::size_t entries_ = 0;
+  std::int32_t rows_ = 0;
+  std::int32_t own_columns_ = 0;
+  std::int64_t own_entries_ = 0;
+  std::int64_t halo_entries_ = 0;
+  std::optional<std::vector<std::int64_t>> halo_places_;  // if it was given whole rows, where those entries lay
   Array<const std::int32_t, Space> sent_columns_;
   Array<const std::int32_t, Space> coupled_rows_;
   Output sums_;

@@ -11,7 +11,7 @@ template <class Space, class Scalar>
 struct DistributedPageRank<Space, Scalar>::Workspace {
   Communicator ranks;  // whose traffic is this plan's alone
   std::int64_t vertices;
-  Array<const std::int64_t, Space> offsets{};
+  Array<const std::uint32_t, Space> offsets{};  // which may wrap round, since only their differences count
   Array<Scalar, Space> shares{};
   Reducer<Space, RankSums> reducer{};
   Traffic widened{};
@@ -24,11 +24,9 @@ DistributedPageRank<Space, Scalar>::DistributedPageRank(const Space& space, cons
                                                         const Input& graph)
     : ranks_(ranks),
       graph_(graph),
-      product_(space, ranks.handle(),
-               HostRows<Scalar>{graph.in.row_offsets, graph.in.column_indices, converted<Scalar>(graph.in.values)}, {},
-               {graph.gpu_aware, false}),
+      product_(space, ranks.handle(), in_precision<Scalar>(graph.in), {}, {graph.gpu_aware, false}),
       work_(std::make_shared<Workspace>(ranks, graph.out_offsets.size() - 1)) {
-  work_->offsets = to_device(space, graph.out_offsets);
+  work_->offsets = to_device(space, converted<std::uint32_t>(graph.out_offsets));
   work_->shares = allocate<Scalar, Space>("heddle::pagerank::shares", 2 * (graph.out_offsets.size() - 1));
   work_->reducer.reserve(FixedRuns::most_runs);
 }
@@ -50,8 +48,8 @@ PageRankResult DistributedPageRank<Space, Scalar>::apply(const Space& space, con
     work.ranks.sum(sums.data(), 2);
     return RankSums{sums[0], sums[1]};
   };
-  const RankedVertices<std::int64_t, Scalar> own{count, work.vertices, work.offsets.data(), work.shares.data(),
-                                                 ranks.data()};
+  const RankedVertices<std::uint32_t, Scalar> own{count, work.vertices, work.offsets.data(), work.shares.data(),
+                                                  ranks.data()};
   [[maybe_unused]] const double total = iterate_ranks(space, work.reducer, own, options, progress, sum_shares, combine);
   PageRankResult result = progress.result();
   if constexpr (std::is_same_v<Scalar, float>) {

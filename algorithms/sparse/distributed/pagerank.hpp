@@ -14,7 +14,7 @@ template <class Space, class Scalar>
 class DistributedPageRank {
  public:
   struct Input {
-    HostRows<double> in;                        ///< each own vertex's in-neighbours, with the value 1
+    HostSplit<double> in;                       ///< each own vertex's in-neighbours, with the value 1
     HostArray<const std::int64_t> out_offsets;  ///< whose differences are those vertices' out-degrees
     bool undirected;
     bool gpu_aware;

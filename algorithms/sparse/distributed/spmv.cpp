@@ -7,7 +7,7 @@ namespace heddle {
 
 template <class Space, class Scalar>
 DistributedSpmvPlan<Space, Scalar>::DistributedSpmvPlan(const Space& space, MPI_Comm ranks,
-                                                        const detail::FetchRows<Scalar>& fetch,
+                                                        const detail::FetchRows<Space, Scalar>& fetch,
                                                         const SpmvOptions& product, const DistributedOptions& options)
     : check_operands_(options.check_operands) {
   using Halo = detail::Halo<Space, Scalar>;
@@ -41,6 +41,13 @@ void DistributedSpmvPlan<Space, Scalar>::apply(const Space& space, Scalar alpha,
 template <class Space, class Scalar>
 void DistributedSpmvPlan<Space, Scalar>::update_values(const Space& space, const Input& values) {
   detail::halo_of(halo_).update_values(space, values, [&](const Input& own) { own_->update_values(space, own); });
+}
+
+template <class Space, class Scalar>
+void DistributedSpmvPlan<Space, Scalar>::update_values(const Space& space, const Input& own_values,
+                                                       const Input& halo_values) {
+  detail::halo_of(halo_).update_values(space, own_values, halo_values,
+                                       [&](const Input& own) { own_->update_values(space, own); });
 }
 
 template <class Space, class Scalar>

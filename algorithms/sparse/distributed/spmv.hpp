@@ -31,6 +31,12 @@ class DistributedSpmvPlan {
                       const SpmvOptions& product = {}, const DistributedOptions& options = {})
       : DistributedSpmvPlan(space, ranks, detail::fetcher_of(space, matrix), product, options) {}
 
+  /// The same without the copy that splits the rows. The plan shares ownership of the blocks' views.
+  template <class MemorySpace, class Offset>
+  DistributedSpmvPlan(const Space& space, MPI_Comm ranks, const SplitMatrix<MemorySpace, Scalar, Offset>& matrix,
+                      const SpmvOptions& product = {}, const DistributedOptions& options = {})
+      : DistributedSpmvPlan(space, ranks, detail::fetcher_of(space, matrix), product, options) {}
+
   DistributedSpmvPlan(DistributedSpmvPlan&&) noexcept;
   DistributedSpmvPlan& operator=(DistributedSpmvPlan&&) noexcept;
   ~DistributedSpmvPlan();
@@ -39,8 +45,9 @@ class DistributedSpmvPlan {
   /// on `space`. Throws OperandError if on any rank x or y has the wrong size, or they overlap.
   void apply(const Space& space, Scalar alpha, const Input& x, Scalar beta, const Output& y) const;
 
-  /// Takes new values for the same pattern, in the order of the matrix's.
+  /// Takes new values for the same pattern, in the order of the DistributedMatrix's, or of each block's.
   void update_values(const Space& space, const Input& values);
+  void update_values(const Space& space, const Input& own_values, const Input& halo_values);
 
   // These describe this rank's share, and do not communicate.
   SpmvVariant variant() const;
@@ -50,7 +57,7 @@ class DistributedSpmvPlan {
   Traffic traffic() const;  ///< since the plan was made
 
  private:
-  DistributedSpmvPlan(const Space& space, MPI_Comm ranks, const detail::FetchRows<Scalar>& fetch,
+  DistributedSpmvPlan(const Space& space, MPI_Comm ranks, const detail::FetchRows<Space, Scalar>& fetch,
                       const SpmvOptions& product, const DistributedOptions& options);
 
   std::optional<SpmvPlan<Space, Scalar, std::int64_t>> own_;

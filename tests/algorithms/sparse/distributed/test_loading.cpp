@@ -21,16 +21,18 @@ using Cells = std::map<std::pair<std::int64_t, std::int64_t>, double>;
 // This rank's entries, by the input's own numbers.
 Cells cells_of(const SpreadMatrix& matrix) {
   const detail::RowLayout& columns = matrix.columns;
-  const auto& places = matrix.local.column_indices;
+  std::vector<std::int64_t> places;
+  for (std::int32_t row = 0; row < matrix.rows.count(); ++row)
+    matrix.for_each_entry(row, [&](std::int64_t place, double) { places.push_back(place); });
   const std::vector<std::int64_t> indices = detail::ask<std::int64_t>(
-      columns.ranks(), {places.data(), places.data() + places.size()},
-      [&](std::int64_t place) { return columns.owner(place); },
+      columns.ranks(), places, [&](std::int64_t place) { return columns.owner(place); },
       [&](std::int64_t place) { return columns.index_of(static_cast<std::int32_t>(place - columns.first())); });
   Cells cells;
-  for (std::int32_t row = 0; row < matrix.rows.count(); ++row) {
-    for (std::int64_t at = matrix.local.row_offsets[row]; at < matrix.local.row_offsets[row + 1]; ++at)
-      cells[{matrix.rows.index_of(row), indices[at]}] += matrix.local.values[at];
-  }
+  auto index = indices.begin();
+  for (std::int32_t row = 0; row < matrix.rows.count(); ++row)
+    matrix.for_each_entry(row, [&](std::int64_t, double value) {
+      cells[{matrix.rows.index_of(row), *index++}] += value;
+    });
   return cells;
 }
 
@@ -43,7 +45,7 @@ void check_same(const SpreadMatrix& spread, const HostMatrix& whole) {
   }
   CHECK(spread.rows.size() == whole.rows());
   CHECK(spread.columns.size() == whole.columns());
-  CHECK(spread.rows.ranks().sum(static_cast<std::int64_t>(spread.local.values.size())) == whole.entries());
+  CHECK(spread.rows.ranks().sum(spread.entries()) == whole.entries());
   CHECK((cells_of(spread) == wanted));
 }
 
@@ -52,7 +54,7 @@ void check_same_graph(const Communicator& ranks, const SpreadInput& input, const
   const detail::SpreadGraph spread = load_spread_graph(ranks, input, {});
   CHECK(spread.in.rows.size() == whole.vertices());
   CHECK(spread.undirected == whole.graph.is_undirected());
-  CHECK(ranks.sum(static_cast<std::int64_t>(spread.in.local.values.size())) == whole.graph.arcs());
+  CHECK(ranks.sum(spread.in.entries()) == whole.graph.arcs());
   int wrong = 0;
   for (const auto& [cell, value] : cells_of(spread.in))
     wrong += value == 1 && whole.find_arc(static_cast<std::int32_t>(cell.second), static_cast<std::int32_t>(cell.first))
@@ -99,7 +101,7 @@ TEST_CASE("and those of a file are too, over several rounds, with about equal en
   if (ranks.rank() == 0) write_matrix_market(scratch.path("a.mtx.gz"), lopsided);
   const SpreadMatrix spread = load_spread_matrix(ranks, {scratch.path("a.mtx.gz")});
   check_same(spread, lopsided);
-  CHECK(spread.local.values.size() < 1.05 * lopsided.entries() / ranks.size() + 1600);
+  CHECK(spread.entries() < 1.05 * lopsided.entries() / ranks.size() + 1600);
 
   for (const char* text : {"coordinate real symmetric\n4 4 5\n1 1 2\n3 1 .1\n3 1 .2\n4 2 0\n3 1 .3\n",
                            "coordinate pattern general\r\n% note\r\n2 9 3\r\n1,9\r\n\r\n2,1\r\n2,5",

@@ -68,6 +68,32 @@ DistributedMatrix<Space::memory_space, Scalar> rows_of(const HostMatrix& whole, 
   return part;
 }
 
+// The same as two blocks, with the halo's columns in order of appearance.
+SplitMatrix<Space::memory_space, double> blocks_of(const HostMatrix& whole, const Cuts& cuts, int rank) {
+  const std::int64_t first = cuts.starts[rank];
+  const auto rows = static_cast<std::int32_t>(cuts.starts[rank + 1] - first);
+  std::vector<std::int64_t> others;
+  const auto block = [&](bool own) {
+    std::vector<std::int64_t> offsets{0};
+    std::vector<std::int64_t> indices;
+    Numbers values;
+    for (std::int64_t row = first; row < first + rows; ++row) {
+      for (std::int64_t at = whole.row_offsets()[row + 1] - 1; at >= whole.row_offsets()[row]; --at) {
+        const std::int64_t column = whole.column_indices()[at];
+        if (own != (column >= first && column < first + rows)) continue;
+        if (!own && std::count(others.begin(), others.end(), column) == 0) others.push_back(column);
+        indices.push_back(own ? column - first : std::find(others.begin(), others.end(), column) - others.begin());
+        values.push_back(whole.values()[at]);
+      }
+      offsets.push_back(static_cast<std::int64_t>(values.size()));
+    }
+    return CsrMatrix<Space::memory_space, double, std::int32_t>(
+        rows, own ? rows : static_cast<std::int32_t>(others.size()), on_device<std::int32_t>(offsets),
+        on_device<std::int32_t>(indices), on_device<double>(values));
+  };
+  return {block(true), block(false), on_device<std::int64_t>(others)};
+}
+
 Numbers waves(std::int64_t size) {
   Numbers numbers(size);
   for (std::int64_t at = 0; at < size; ++at) numbers[at] = std::cos(0.7 * at);
@@ -131,6 +157,37 @@ TEST_CASE("a distributed product is that of one process") {
 
 TEST_CASE("global columns may lie past 2^32, in any order of ranks") {
   check_product<double>(Communicator(MPI_COMM_WORLD), generate_matrix("rmat:7"), true);
+}
+
+TEST_CASE("a rank's rows may come as two blocks") {
+  const Communicator ranks(MPI_COMM_WORLD);
+  const HostMatrix whole = generate_matrix("fem:4:1");
+  const Cuts cuts(ranks.size(), whole.rows());
+  auto blocks = blocks_of(whole, cuts, ranks.rank());
+  const auto x = on_device<double>(cuts.part(waves(64), ranks.rank()));
+  const auto y = on_device<double>(Numbers(x.size()));
+  DistributedSpmvPlan<Space> product(Space(), MPI_COMM_WORLD, blocks);
+  const auto other = blocks_of(whole.with_values(detail::to_array("test", waves(whole.entries()))), cuts, ranks.rank());
+  product.update_values(Space(), other.own.values(), other.halo.values());
+  product.apply(Space(), 1, x, 0, y);
+  const Numbers wanted =
+      product_alone(whole.with_values(detail::to_array("test", waves(whole.entries()))), 1, waves(64), 0, Numbers(64));
+  CHECK(largest_difference(on_host(y), cuts.part(wanted, ranks.rank())) < 1e-13);
+  CHECK_THROWS_AS(product.update_values(Space(), blocks.own.values()), OperandError);
+
+  DistributedCgPlan<Space> solver(Space(), MPI_COMM_WORLD, other);
+  solver.update_values(Space(), blocks.own.values(), blocks.halo.values());
+  const auto b = on_device<double>(cuts.part(product_alone(whole, 1, waves(64), 0, Numbers(64)), ranks.rank()));
+  CHECK(solver.solve(Space(), b, y).converged());
+  CHECK(largest_difference(on_host(y), on_host(x)) < 1e-6);
+
+  const auto refusal = [&] {
+    return message_of<OperandError>([&] { DistributedSpmvPlan<Space>(Space(), MPI_COMM_WORLD, blocks); });
+  };
+  blocks.halo_columns = on_device<std::int64_t>(Numbers(blocks.halo.columns(), 0));
+  if (ranks.size() > 1) CHECK(refusal() == "rank 0: halo_columns holds 0, which is one of its own columns");
+  blocks.halo_columns = on_device<std::int64_t>(Numbers(99));
+  CHECK_THAT(refusal(), contains("halo_columns has 99 elements"));
 }
 
 TEST_CASE("a plan keeps to the communicator that it is given") {
@@ -219,7 +276,7 @@ TEST_CASE("a bad argument on one rank is thrown on all") {
     return refusal([&] { DistributedSpmvPlan<Space>(Space(), MPI_COMM_WORLD, part); });
   };
   CHECK(plan_with([](auto& part) { part.column_indices = on_device<std::int64_t>(Numbers(part.values.size(), 36)); }) ==
-        culprit + "column_indices holds 36, which is no rank's column");
+        culprit + "column 36 belongs to no rank");
   CHECK(plan_with([](auto& part) {
           part.row_offsets = on_device<std::int32_t>(Numbers{0, 1});
         }).find(culprit + "row_offsets") == 0);
