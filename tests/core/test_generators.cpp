@@ -1,8 +1,10 @@
 #include <cmath>
+#include <cstring>
 #include <set>
 #include <vector>
 
 #include "heddle/core/generators/generate.hpp"
+#include "heddle/core/hash.hpp"
 #include "heddle/tests/catch.hpp"
 #include "heddle/tests/core/same_matrix.hpp"
 
@@ -50,6 +52,30 @@ TEST_CASE("stencils and meshes are symmetric positive definite") {
   INFO(spec);
   CHECK(is_positive_definite(generate_matrix(spec)));
   CHECK(is_positive_definite(generate_matrix(spec + ":constant")));
+}
+
+TEST_CASE("a seed gives the same matrix in every release") {
+  const auto [spec, fingerprint] = GENERATE(table<std::string, std::uint64_t>({{"stencil5:9", 349555U},
+                                                                               {"stencil9:9", 11131U},
+                                                                               {"stencil7:6", 621288U},
+                                                                               {"stencil27:6:constant", 504791U},
+                                                                               {"fem:9", 798469U},
+                                                                               {"fem:27:1", 433327U},
+                                                                               {"banded:500:40:6", 971681U},
+                                                                               {"hubs:700:3", 757886U},
+                                                                               {"uniform:9", 885281U},
+                                                                               {"rmat:11:5", 720273U}}));
+  INFO(spec);
+  const HostMatrix matrix = generate_matrix(spec, 7);
+  std::uint64_t hash = 0;
+  for (int row = 0; row < matrix.rows(); ++row) {
+    for (auto at = matrix.row_offsets()[row]; at < matrix.row_offsets()[row + 1]; ++at) {
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, &matrix.values()[at], sizeof bits);
+      hash = detail::draw(detail::draw(hash + row, matrix.column_indices()[at]), bits);
+    }
+  }
+  CHECK(hash % 1000000 == fingerprint);
 }
 
 TEST_CASE("generators have the shapes that they name") {
