@@ -1,5 +1,7 @@
 #include "heddle/algorithms/gnn/account.hpp"
 
+#include <algorithm>
+
 namespace heddle::detail::gnn {
 
 std::string label_of(const Schedule& schedule, std::size_t begin, std::size_t end) {
@@ -31,7 +33,8 @@ GnnWork work_of(const Schedule& schedule, const Layout& layout, const HostInput&
                 std::size_t scalar_bytes) {
   const double vertices = graph.vertices();
   const auto arcs = static_cast<double>(graph.arcs());
-  const auto runs = static_cast<double>(layout.lists.pass_starts.back());
+  const auto runs =
+      static_cast<double>(std::max(layout.lists.pass_starts.back(), layout.lists.rows - graph.vertices()));
   GnnWork work;
   double values = 0;
   const auto move = [&](int index) {

@@ -10,6 +10,16 @@ namespace heddle::detail::gnn {
 template <class Device>
 constexpr int packs_in_flight = is_gpu<Device> ? 1 : 8;
 
+template <bool maximum, class Pack>
+KOKKOS_FORCEINLINE_FUNCTION Pack joined(Pack one, const Pack& other) {
+  if constexpr (maximum) {
+    one.raise_to(other);
+  } else {
+    one.add(other);
+  }
+  return one;
+}
+
 template <class Device, class Scalar, bool maximum>
 struct Aggregate {
   using Pack = RowPack<Device, Scalar>;
@@ -53,11 +63,7 @@ struct Aggregate {
 
  private:
   KOKKOS_FORCEINLINE_FUNCTION static void join(Pack& result, const Pack& other) {
-    if constexpr (maximum) {
-      result.raise_to(other);
-    } else {
-      result.add(other);
-    }
+    result = joined<maximum>(result, other);
   }
 
   // Some 64 lines ahead, which on EPYC raised the rate from the last-level cache from 74 to 116 GB/s.

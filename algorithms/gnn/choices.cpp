@@ -26,6 +26,13 @@ Choices choose(const GnnOptions& options, const Traits& traits) {
                                                      : host_processor().last_cache_bytes;
   choices.block_bytes = cache / 3;
 
+  // A Xeon core, with 1.25 MiB of its own, reads a scattered line from there in 0.7 ns and from the last level in 4.
+  // Two fifths of it made the best block. Cores with less, as the EPYC's, come with a last level that is fast enough.
+  constexpr std::size_t least_core_cache = 1 << 20;
+  const std::size_t own = traits.near_cache_bytes >= least_core_cache ? traits.near_cache_bytes : 0;
+  if (choices.tuned && !traits.gpu)
+    choices.packed_bytes = (options.core_cache_bytes != 0 ? options.core_cache_bytes : own) * 2 / 5;
+
   // With multiply-adds, the portable product is faster on a CPU than OpenBLAS, which packs the rows first. A GPU's
   // lacks cuBLAS's staging in shared memory, and is kept for products so small that a second launch would cost more.
   constexpr double least_library_work = 1 << 24;

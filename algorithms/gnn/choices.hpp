@@ -19,7 +19,8 @@ struct Choices {
   bool tuned = false;         ///< keep features sparse, split hubs, and order and block where that pays
   bool gpu = false;
   int workers = 1;
-  std::size_t block_bytes = 0;  ///< of rows that can be relied on to stay in cache
+  std::size_t block_bytes = 0;   ///< of rows that can be relied on to stay in cache
+  std::size_t packed_bytes = 0;  ///< the same in a core's own cache, or 0 if blocks are not to be packed
   /// Products of at least this many multiply-adds go to BLAS or cuBLAS, if there is one.
   double library_work = std::numeric_limits<double>::infinity();
 };

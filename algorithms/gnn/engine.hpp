@@ -1,6 +1,7 @@
 // Puts a plan together, from the schedule of its model and the layout of its graph, and runs its stages.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "heddle/algorithms/gnn/account.hpp"
+#include "heddle/algorithms/gnn/packed_passes.hpp"
 #include "heddle/algorithms/gnn/scatter.hpp"
 #include "heddle/algorithms/gnn/stage.hpp"
 #include "heddle/algorithms/gnn/workspace.hpp"
@@ -44,8 +46,13 @@ class Engine {
   }
 
   void run(const Space& space, const Operands<Scalar>& operands) const {
-    for (const Launch& stage : stages_) {
+    for (std::size_t index = 0; index < stages_.size(); ++index) {
+      const Launch& stage = stages_[index];
       const Step<Scalar>& step = stage.first_step();
+      if constexpr (!is_gpu<Space>) {
+        const auto pass = packed_before_.find(index);
+        if (pass != packed_before_.end()) packed_->run(space, pass->second);
+      }
       if (scatter_ && aggregates(step.kind))
         (*scatter_)(space, step.input.data, step.input.stride, step.width, step.kind == StepKind::max);
       if (step.kind == StepKind::library) {
@@ -83,6 +90,10 @@ class Engine {
   void prepare_aggregation(const Space& space, const Layout& layout, const Step<Scalar>& aggregation) {
     const std::size_t bytes = shape_.vertices * aggregation.input.stride * sizeof(Scalar);
     if (!layout.order.empty() && bytes > hot_range_.second) hot_range_ = {aggregation.input.data, bytes};
+    if (layout.lists.packed.windows != 0) {
+      if (!packed_) packed_.emplace(layout.lists.packed);
+      packed_before_[stages_.size()] = packed_->add(aggregation, traits_of(space).workers);
+    }
     const std::vector<std::int64_t>& starts = layout.lists.pass_starts;
     for (std::int64_t column = 0; column < aggregation.width; column += layout.slice_width) {
       const std::int64_t columns = std::min(layout.slice_width, aggregation.width - column);
@@ -110,6 +121,8 @@ class Engine {
   std::unique_ptr<DenseLibrary> library_;
   std::optional<Workspace<DeviceOf<Space>, Scalar>> workspace_;
   std::optional<Scatter<Space, Scalar>> scatter_;
+  std::optional<PackedPasses<DeviceOf<Space>, Scalar>> packed_;
+  std::map<std::size_t, std::size_t> packed_before_;  ///< some stages, and the number of the pass that each waits for
   std::vector<Launch> stages_;
   GnnWork work_;
   std::string explanation_;

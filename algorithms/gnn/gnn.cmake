@@ -1,5 +1,5 @@
-heddle_add_library(gnn gnn/account.cpp gnn/choices.cpp gnn/gnn.cpp gnn/layout.cpp gnn/lists.cpp gnn/schedule.cpp gnn/vertex_order.cpp
-                   ../backends/dense_library.cpp)
+heddle_add_library(gnn gnn/account.cpp gnn/choices.cpp gnn/gnn.cpp gnn/layout.cpp gnn/lists.cpp gnn/packed_runs.cpp
+                   gnn/schedule.cpp gnn/vertex_order.cpp ../backends/dense_library.cpp)
 target_link_libraries(heddle_gnn PUBLIC heddle_core PRIVATE ${CMAKE_DL_LIBS})
 heddle_compile_together(heddle_gnn)
 target_link_libraries(heddle_all_kernels INTERFACE heddle_gnn)

@@ -51,6 +51,8 @@ struct GnnOptions {
   bool sparse_features = false;
   /// The last-level cache to plan for, where the network has only a share of it; 0 reads it from the device.
   std::size_t cache_bytes = 0;
+  /// The cache of one CPU core, into which blocks of rows are packed; 0 reads it from the processor.
+  std::size_t core_cache_bytes = 0;
 };
 
 }  // namespace heddle

@@ -3,13 +3,15 @@
 // Part of a vertex's list can be split off as a run, which an earlier pass aggregates into a partial row. Partial rows
 // lie after the vertices' rows in the same table, so to the vertex one is just another neighbour, and a later run adds
 // to it by listing it. That one device does two jobs. A hub's list becomes many runs, for many warps. And the arcs from
-// one block of sources, whose rows fit in cache, make one pass.
+// one block of sources, whose rows fit in cache, make one pass; or, for a core's own cache, they are packed runs.
 #pragma once
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <vector>
 
+#include "heddle/algorithms/gnn/packed_runs.hpp"
 #include "heddle/algorithms/gnn/vertex_order.hpp"
 
 namespace heddle::detail::gnn {
@@ -29,11 +31,16 @@ struct Lists {
   std::vector<std::int64_t> pass_starts;  ///< in the runs, and their end
   std::int64_t rows = 0;                  ///< of a table, with the partial ones
   int blocks = 0;                         ///< that have a pass of their own
+  PackedRuns packed;                      ///< which come before the passes
 };
 
 /// order[row] is the vertex that a row stands for; left empty, it is the row's number.
 Lists make_lists(const HostThreads& threads, const HostInput& graph, const std::vector<std::int32_t>& order,
                  const Splitting& splitting);
+
+/// The same with the blocks' runs packed, or nothing if too few arcs would gain by that.
+std::optional<Lists> make_packed_lists(const HostThreads& threads, const HostInput& graph,
+                                       const std::vector<std::int32_t>& order, const Splitting& splitting);
 
 /// The edges by source, without loops.
 struct EdgeList {

@@ -28,7 +28,7 @@ class Stage {
     const auto merging = std::find_if(steps_.begin(), steps_.end(),
                                       [](const Step<Scalar>& step) { return step.kind == StepKind::sparse_max; });
     chained_ = !is_gpu<Device> || steps_.size() > 1 || merging != steps_.end();
-    tile_rows_ = is_gpu<Device> ? rows_for_warp() : rows_for_thread;
+    tile_rows_ = is_gpu<Device> ? rows_for_warp() : rows_for_thread(traits);
     divide(traits, rows, offsets);
     if (!chained_) return;
 
@@ -65,12 +65,15 @@ class Stage {
   using Chain = StepChain<Device, Scalar>;
   using Dense = Product<Device, Scalar>;
 
-  // Enough to repay the fetching of a panel of weights, and few enough for rows of 602 features to stay in L2.
-  static constexpr int rows_for_thread = 8 * Dense::height;
   static constexpr int ticket_room = 32;  // a cache line or two of its own
 
   static std::int64_t packs_of(const Step<Scalar>& step) { return (step.width - 1) / Dense::Pack::width + 1; }
   std::int64_t tile_size(const Step<Scalar>& step) const { return tile_rows_ * step.output.stride; }
+
+  // Enough to repay the fetching of a panel of weights, and few enough for rows of 602 features to stay in L2.
+  static int rows_for_thread(const Traits& traits) {
+    return traits.near_cache_bytes >= 1 << 20 ? Dense::most_rows : Dense::most_rows / 2;
+  }
 
   // The fewest rows that keep most of a warp's lanes busy in every step.
   int rows_for_warp() const {

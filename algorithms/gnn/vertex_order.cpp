@@ -9,7 +9,7 @@
 
 namespace heddle::detail::gnn {
 
-Survey survey_graph(const HostThreads& threads, const HostInput& graph, std::int64_t distance) {
+Survey survey_graph(const HostThreads& threads, const HostInput& graph, const std::array<std::int64_t, 2>& distances) {
   Survey survey;
   survey.loops.resize(graph.vertices());
   const std::int64_t* const offsets = graph.in.offsets.data();
@@ -17,21 +17,23 @@ Survey survey_graph(const HostThreads& threads, const HostInput& graph, std::int
   const int tasks = threads.tasks_for(graph.arcs() + graph.vertices());
   const auto bounds =
       balanced_bounds(graph.vertices(), tasks, [&](std::int64_t vertex) { return offsets[vertex] + vertex; });
-  const auto reach = static_cast<std::int32_t>(std::min<std::int64_t>(distance, max_dimension));
-  std::vector<std::int64_t> near(tasks);
+  std::array<std::int32_t, 2> reach{};
+  for (int at = 0; at < 2; ++at)
+    reach[at] = static_cast<std::int32_t>(std::min<std::int64_t>(distances[at], max_dimension));
+  std::vector<std::array<std::int64_t, 2>> near(tasks);
   threads.run("heddle::gnn::plan::survey", tasks, [&](int task) {
-    std::int64_t near_arcs = 0;
+    std::array<std::int64_t, 2> near_arcs{};
     for (auto vertex = static_cast<std::int32_t>(bounds[task]); vertex < bounds[task + 1]; ++vertex) {
       std::int32_t loops = 0;
       for (std::int64_t arc = offsets[vertex]; arc < offsets[vertex + 1]; ++arc) {
         loops += sources[arc] == vertex ? 1 : 0;
-        near_arcs += std::abs(sources[arc] - vertex) <= reach ? 1 : 0;
+        for (int at = 0; at < 2; ++at) near_arcs[at] += std::abs(sources[arc] - vertex) <= reach[at] ? 1 : 0;
       }
       survey.loops[vertex] = loops;
     }
     near[task] = near_arcs;
   });
-  survey.near_arcs = std::accumulate(near.begin(), near.end(), std::int64_t{0});
+  for (const auto& own : near) survey.near_arcs = {survey.near_arcs[0] + own[0], survey.near_arcs[1] + own[1]};
   for (std::int32_t vertex = 0; vertex < graph.vertices(); ++vertex) {
     survey.all_loops += survey.loops[vertex];
     survey.most_arcs_in = std::max(survey.most_arcs_in, graph.in_degree(vertex));

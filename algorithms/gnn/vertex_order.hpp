@@ -1,6 +1,7 @@
 // The vertices' degrees, and the order in which a plan numbers them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -22,11 +23,11 @@ struct HostInput {
 struct Survey {
   std::vector<std::int32_t> loops;  ///< of each vertex
   std::int64_t all_loops = 0;
-  std::int64_t near_arcs = 0;  ///< whose ends' numbers differ by at most the given distance
+  std::array<std::int64_t, 2> near_arcs{};  ///< whose ends' numbers differ by at most each of the given distances
   std::int64_t most_arcs_in = 0;
 };
 
-Survey survey_graph(const HostThreads& threads, const HostInput& graph, std::int64_t distance);
+Survey survey_graph(const HostThreads& threads, const HostInput& graph, const std::array<std::int64_t, 2>& distances);
 
 /// The vertices by falling degree. Those whose degrees are within a few percent keep their order, and so their
 /// locality.

@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
+import ctypes
 import warnings
 from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
-from torch_geometric.nn import models
-from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
 from ..common.peer import Inputs, Peer, Prepared
 
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore", FutureWarning)  # PyTorch's, about PyG's own code
+    from torch_geometric.nn import models
+    from torch_geometric.nn.conv.gcn_conv import gcn_norm
+
 warnings.filterwarnings("ignore", message="Sparse")  # that PyTorch's sparse tensors are in beta
+
+# glibc would map each large tensor afresh, and PyG would spend much of every run on page faults. With these it reuses
+# freed memory, as it would under jemalloc or tcmalloc.
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
+ctypes.CDLL(None).mallopt(M_MMAP_MAX, 0)
+ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, -1)
 
 
 def device_of(inputs: Inputs) -> str:

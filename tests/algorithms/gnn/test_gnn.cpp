@@ -120,6 +120,30 @@ TEST_CASE("blocks of sources and slices of columns add up to the whole", "[block
   }
 }
 
+// A core's cache of 10 KiB makes blocks of 64 rows.
+TEST_CASE("packed blocks add up to the whole, at any width and beside a hub", "[blocks]") {
+  if (on_gpu) return;
+  const GnnOptions options{{}, false, 0, 10240};
+  Edges edges = skewed_edges(1100, 40000);
+  for (int arc = 0; arc < 9000; ++arc) edges.arcs.emplace_back(arc % 1000, 5);
+  for (const int width : {3, 16, 41}) {
+    Table features = random_table(edges.vertices, width);
+    for (const std::string& kind : all_kinds()) {
+      INFO(kind << " " << width);
+      const GnnModel model = random_model({kind}, {width, width + 9, 7});
+      CHECK_THAT(check_variants(edges, model, features, {GnnVariant::blas, GnnVariant::automatic}, options),
+                 contains("sources are packed") && contains("hubs are split"));
+    }
+    const GnnModel model = random_model({"max", "gcn"}, {width, 12, 5});
+    check_variants<double>(edges, model, random_table(edges.vertices, width, 0.1), {GnnVariant::automatic},
+                           {{}, true, 0, 10240});
+    features.at(edges.arcs[1].first, 2) = std::nan("");
+    check_variants<double>(edges, random_model({"max"}, {width, 4}), features, {GnnVariant::automatic}, options);
+  }
+  const GnnPlan<Space> thin(Space(), graph_of(skewed_edges(1100, 2000)), random_model({"gcn"}, {16, 16}), options);
+  CHECK_THAT(thin.explanation(), !contains("packed") && !contains("degree"));
+}
+
 TEST_CASE("a hub's list is shared out", "[blocks]") {
   Edges star{on_gpu ? 300 : 20000};
   for (int leaf = 1; leaf < star.vertices; ++leaf) star.arcs.insert(star.arcs.end(), {{leaf, 7}, {7, leaf}});

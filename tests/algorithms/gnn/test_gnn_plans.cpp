@@ -165,7 +165,8 @@ TEST_CASE("the serial space gives the bits that many threads do", "[plans]") {
   const auto features = dense<float>(random_table(3000, 30));
   const auto alone = spoiled<float>(3000, 5);
   const auto together = spoiled<float>(3000, 5);
-  const GnnOptions options{GnnVariant::tiled, false, 100'000};
+  const std::size_t core_cache_bytes = GENERATE(0, 40'000);
+  const GnnOptions options{GnnVariant::tiled, false, 100'000, core_cache_bytes};
   gnn(Kokkos::Serial(), graph, model, features, alone, options);
   gnn(Space(), graph, model, features, together, options);
   CHECK(difference(download(alone), download(together), 0) == "");
