@@ -36,8 +36,8 @@ std::size_t count_features(const SampledLine& line) {
                        [](const std::string& cell) { return feature_in(cell, {}) || has_decimal_comma(cell); });
 }
 
-// The first separator that gives several cells, of which all but one are numbers; or else the one that gives the most
-// numbers.
+// The separator that most often gives several cells, of which all but one are numbers; or else the one that gives the
+// most numbers.
 void choose_feature_separator(Sample& sample, TableSyntax& syntax) {
   const auto split = [&](char separator) {
     syntax.separator = separator;
@@ -47,13 +47,19 @@ void choose_feature_separator(Sample& sample, TableSyntax& syntax) {
     const std::size_t filled = line.cells.size() - std::count(line.cells.begin(), line.cells.end(), "");
     return filled > 1 && count_features(line) + 1 >= filled && line.cells.back().find(' ') == std::string::npos;
   };
-  std::pair<std::size_t, char> best{0, ' '};
+  std::pair<std::size_t, std::size_t> best_score{0, 0};
+  char best = ' ';
   for (const char separator : {';', '\t', ',', '|', ' '}) {
     split(separator);
-    if (most_edges(sample, is_sound)) return;
-    if (count_features(sample.back()) > best.first) best = {count_features(sample.back()), separator};
+    const bool sound = most_edges(sample, is_sound);
+    const std::pair<std::size_t, std::size_t> score{
+        sound ? std::count_if(sample.begin() + sample.size() / 2, sample.end(), is_sound) : 0,
+        sound ? 0 : count_features(sample.back())};
+    if (score <= best_score) continue;
+    best_score = score;
+    best = separator;
   }
-  split(best.second);
+  split(best);
 }
 
 // pandas numbers the columns of a bare array.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import sys
 import warnings
 from functools import partial
 from typing import Any
@@ -80,7 +81,14 @@ def prepare(kind: str, index_type: Any, sparse_features: bool, inputs: Inputs) -
             torch.cuda.synchronize()
         return output
 
-    run()  # PyTorch loads its kernels and starts its threads in the first
+    try:
+        run()  # PyTorch loads its kernels and starts its threads in the first
+    except RuntimeError as error:
+        if index_type == torch.int64:
+            raise
+        # The other paths are not in every version of PyTorch, or on every device.
+        print(f"heddle: PyG goes without one of its paths for {kind}: {error}", file=sys.stderr)
+        return None
     return Prepared(run, lambda output: output.cpu().numpy())
 
 
