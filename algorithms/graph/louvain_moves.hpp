@@ -223,10 +223,13 @@ struct ChooseMoves {
     const Offset degree = index < span.end && call_up(index, vertex) ? level.lists.degree(vertex) : 0;
     Mass gain = 0;
     if (degree > 0 && degree <= few<Warp>) gain = choose_among_few<few<Warp>>(index, vertex, degree);
-    if (degree > few<Warp> && degree <= longest_row_for_a_lane)
-      gain = choose_by_tally<Warp>(Solo{}, worker, index, vertex);
+    // A lane's tally costs the warp about as much as four rows that it shares, so for fewer it shares them.
+    constexpr int enough = 4;
+    const int middling = count_bits(warp.ballot(degree > few<Warp> && degree <= longest_row_for_a_lane));
+    const Offset longest = middling < enough ? few<Warp> : longest_row_for_a_lane;
+    if (degree > few<Warp> && degree <= longest) gain = choose_by_tally<Warp>(Solo{}, worker, index, vertex);
     warp.synchronize();
-    for (std::uint32_t left = warp.ballot(degree > longest_row_for_a_lane); left != 0; left &= left - 1) {
+    for (std::uint32_t left = warp.ballot(degree > longest); left != 0; left &= left - 1) {
       const int owner = lowest_bit(left);
       const std::int32_t shared = warp.from_lane(vertex, owner);
       const Offset length = warp.from_lane(degree, owner);

@@ -12,6 +12,7 @@
 
 #include "heddle/algorithms/graph/operands.hpp"
 #include "heddle/algorithms/graph/tie_breaks.hpp"
+#include "heddle/backends/unroll.hpp"
 #include "heddle/core/parallel/frontier.hpp"
 #include "heddle/core/parallel/rounds.hpp"
 
@@ -139,9 +140,10 @@ struct Suitor {
                                                       Offset end) const {
     std::uint64_t best = 0;
     Bid all{0, 0};
+    HEDDLE_KEEP_LANES_IN_ONE_LOOP
     for (Offset left = end - begin - lanes.lane; left > 0; left -= Lanes::size) {
       const std::int32_t target = lists.neighbors[end - left];
-      const Bid bid = bid_along(vertex, end - left);
+      const Bid bid{Bid::rank_of(weights[end - left]), ties.of_edge(vertex, target)};
       const std::uint64_t word = bid.weight | bid.hash;
       if (word > best && word > relaxed::load(held + target) && target != vertex) best = word;
       all.weight |= bid.weight;
@@ -175,10 +177,11 @@ struct Suitor {
     return best;
   }
 
-  /// The first arcs tell whether words are worth trying.
+  /// A few lanes' first arcs tell whether words are worth trying.
   template <class Warp>
   KOKKOS_FORCEINLINE_FUNCTION Bid choose(const Warp& warp, std::int32_t vertex, Offset begin, Offset end, bool&) const {
-    if (!branching && !warp.any(begin < end && bid_along(vertex, begin).template is_rounded<Weight>())) {
+    const bool samples = warp.lane < 4 && begin < end;
+    if (!branching && !warp.any(samples && bid_along(vertex, begin).template is_rounded<Weight>())) {
       const auto word = best_of_each<std::uint64_t>(warp, vertex, begin, end);
       if (!warp.any(word == too_fine)) return {word >> 32 << 32, word << 32 >> 32};
     }

@@ -145,6 +145,18 @@ TEST_CASE("matching orders weights of any sign and size exactly", "[greedy]") {
   }
 }
 
+TEST_CASE("hubs are sorted by degree, and then by the hash, whether they are few or many", "[hubs]") {
+  for (const std::int32_t hubs : {40, 260}) {
+    Edges edges = cliques_of(hubs);  // so that a hub's color is its place
+    for (std::int32_t hub = 0; hub < hubs; ++hub) {
+      for (std::int32_t degree = hubs - 1; degree < 260 + hub % 7; ++degree) edges.add(hub, degree + 1);
+    }
+    edges.vertices += 300;
+    const HostGraph graph = edges.graph();
+    CHECK(same(checked_colors(graph, {}), greedy_colors(graph, 0)));
+  }
+}
+
 TEST_CASE("matching is the same by words and by branches, also where one weight is too fine for a word", "[greedy]") {
   for (const int degree : {6, 40, 100}) {
     const HostGraph graph =
