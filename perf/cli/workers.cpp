@@ -39,8 +39,9 @@ std::string built(const std::string& builder, const std::string& part, const std
 std::string installed(const std::string& part, const std::string& kind) {
   namespace fs = std::filesystem;
   const fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-  const std::string name = part == "simt" || part == "tools" ? "libheddle_" + part + ".so"
-                                                             : "heddle-" + part + "-" + (kind == "simt" ? "cuda" : kind);
+  const std::string name = part == "simt" || part == "tools"
+                               ? "libheddle_" + part + ".so"
+                               : "heddle-" + part + "-" + (kind == "simt" ? "cuda" : kind);
   std::vector<fs::path> folders{prefix / "libexec/heddle", prefix / library_folder / "heddle", prefix / "lib/heddle"};
   if (!variable("HEDDLE_WORKER_DIR").empty()) folders.insert(folders.begin(), variable("HEDDLE_WORKER_DIR"));
   for (const fs::path& folder : folders) {

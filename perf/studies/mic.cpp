@@ -137,10 +137,10 @@ class MicStudy {
             lab_.users_input().value_or(lab_.quick() ? mic_subjects()[0].tiny : mic_subjects()[0].usual)),
         fmt::format(
             "The GPU's figures are counted from PTX on {}, and ptxas would fuse and drop some of those "
-            "instructions. The CPU's are counted from machine code, on one thread under Callgrind: the host builds "
-            "of {} of the kernels, and as ordinary programs {}. Blocks and Pareto shares are of the code that "
+            "instructions. The CPU's are counted from machine code, on one thread under Callgrind: {} host builds "
+            "of the kernels{}, and as ordinary programs {}. Blocks and Pareto shares are of the code that "
             "ran, as Callgrind sees no other.",
-            device_, sides[1].members.size(),
+            device_, sides[1].members.size(), sides[1].members.empty() ? "" : ", for " + sides[1].members[0]->level,
             programs.empty() ? "none" : fmt::format("{}", fmt::join(programs, ", ")))};
     if (lab_.quick())
       method.emplace_back("This is a quick run of fewer kernels on tiny inputs: its findings mean little.");

@@ -1,5 +1,6 @@
 // The figures that the MiC study's groups, charts and findings share.
 #include <algorithm>
+#include <set>
 
 #include "heddle/perf/studies/mic_results.hpp"
 
@@ -7,9 +8,10 @@ namespace heddle::perf {
 
 std::array<MicSide, 3> sides_of(const MicResults& results) {
   std::array<MicSide, 3> sides{{{"GPU kernels", {}}, {"host builds", {}}, {"ordinary programs", {}}}};
+  std::set<std::string> hosts;  // a program's small and large steps are two kernels on a GPU, and one on a CPU
   for (const StudiedKernel& kernel : results.kernels) {
     sides[0].members.push_back(&kernel.gpu);
-    if (kernel.host) sides[1].members.push_back(&*kernel.host);
+    if (kernel.host && hosts.insert(kernel.host->name).second) sides[1].members.push_back(&*kernel.host);
   }
   for (const Mic& program : results.programs) sides[2].members.push_back(&program);
   return sides;

@@ -98,6 +98,15 @@ TEST_CASE("kernels are grouped with those that are like them") {
   CHECK_THAT(groups[1].traits, contains("high ILP") && contains("low blocks"));
 }
 
+TEST_CASE("a host build that stands for two of a GPU's kernels counts once") {
+  perf::MicResults results;
+  for (const char* name : {"bfs", "bfs::small_steps"})
+    results.kernels.push_back({name, true, papers_gpu.named(name), papers_cpu.named("bfs")});
+  const auto sides = perf::sides_of(results);
+  CHECK(sides[0].members.size() == 2);
+  CHECK(sides[1].members.size() == 1);
+}
+
 TEST_CASE("an inner loop's instructions count for its own trips, not its parent's") {
   perf::Mic mic = papers_cpu.named("");
   mic.loops.push_back({1, 0, 2, {}, 100, 300, 600});
