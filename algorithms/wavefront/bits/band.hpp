@@ -25,7 +25,7 @@ class BandSearch {
 
   /// Takes the cost of a path that is known, and about as good as any, so that one pass will do.
   void settle_on(std::int64_t cost) {
-    bound_ = ceiling_ = cost;
+    bound_ = ceiling_ = std::min(cost, ceiling_);
     hopeful_ = true;
   }
 
@@ -34,6 +34,9 @@ class BandSearch {
   /// Whether the next pass is expected to be the last.
   bool hopeful() const { return hopeful_; }
 
+  /// Whether the passes have met such different rates of differences that forecasts are worth little.
+  bool uneven() const { return uneven_; }
+
   /// Learns from a pass that missed its bound.
   void widen(const Pass& pass) {
     // The best cell of the last row is on the target's diagonal, and a path goes on from there.
@@ -41,8 +44,14 @@ class BandSearch {
     ceiling_ = std::min(ceiling_, pass.score + worst(left, left));
     const double done = 1 - static_cast<double>(left) / std::min(rows_, columns_);
     const auto gained = static_cast<double>(std::max<std::int64_t>(pass.score - score_, 1));
-    const double rest = done > done_ ? gained / (done - done_) * (1 - done) : HUGE_VAL;
+    const double rate = done > done_ ? gained / (done - done_) : HUGE_VAL;
+    const double rest = done > done_ ? rate * (1 - done) : HUGE_VAL;
     const double forecast = pass.score + rest * (1 + drift + deviations / std::sqrt(gained));
+    if (done > done_) {
+      uneven_ = uneven_ || (rate_ != 0 && std::max(rate / rate_, rate_ / rate) > uneven_ratio);
+      rate_ = rate;
+    }
+    uneven_ = uneven_ || hopeful_;
     done_ = done;
     score_ = pass.score;
 
@@ -59,6 +68,7 @@ class BandSearch {
   static constexpr double most_growth = 8;  // a probe costs 1 / 64 of the pass that it leads to
   static constexpr double drift = 0.03;     // of the rate of differences along real genomes
   static constexpr double deviations = 2;
+  static constexpr double uneven_ratio = 1.5;  // a probe's rate is good to about 5%
 
   std::int64_t worst(std::int64_t rows, std::int64_t columns) const {
     return measure_ == Measure::lcs ? rows + columns : std::max(rows, columns);
@@ -72,7 +82,9 @@ class BandSearch {
   std::int64_t ceiling_;  // the cost of some path
   std::int64_t bound_;
   double least_growth_ = 1.1;
+  double rate_ = 0;  // of cost over that share, between the last two passes
   bool hopeful_;
+  bool uneven_ = false;
 };
 
 }  // namespace heddle::detail::bits

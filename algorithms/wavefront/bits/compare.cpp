@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
+#include <vector>
 
+#include "heddle/algorithms/wavefront/bits/anchors.hpp"
 #include "heddle/algorithms/wavefront/bits/band.hpp"
 #include "heddle/algorithms/wavefront/bits/diagonals.hpp"
 #include "heddle/algorithms/wavefront/bits/traceback.hpp"
@@ -75,6 +78,28 @@ bool holds_whole(const Comparison& comparison, const Pair<Symbol>& pair) {
   return true;
 }
 
+// The cost of a path through a chain of anchors, unless the pieces between them are nearly as much work as the whole.
+template <class Symbol>
+std::optional<std::int64_t> cost_by_pieces(const Comparison& comparison, const Pair<Symbol>& pair,
+                                           const RowProgress& progress) {
+  constexpr double most_share = 0.25;
+  constexpr double least_for_main = 1e9;  // cells; fewer leave a GPU slower than the host
+  const auto cells_of = [](const Pair<Symbol>& part) { return 1.0 * part.rows * part.columns; };
+  const std::vector<Pair<Symbol>> pieces = corresponding_pieces(pair);
+  double cells = 0;
+  for (const Pair<Symbol>& piece : pieces) cells += cells_of(piece);
+  if (cells > most_share * cells_of(pair)) return std::nullopt;
+  SequenceOptions options;
+  options.progress = progress;
+  std::int64_t cost = 0;
+  for (const Pair<Symbol>& piece : pieces) {
+    const Engine& engine = cells_of(piece) >= least_for_main ? comparison.engine : comparison.host;
+    cost += distance_of(Comparison{comparison.measure, engine, comparison.host, options}, piece);
+  }
+  explain(comparison, "a path through " + counted(pieces.size() - 1, "anchor", "anchors") + " bounds the band");
+  return cost;
+}
+
 template <class Symbol>
 std::int64_t sweep_bands(const Comparison& comparison, const Pair<Symbol>& pair, std::optional<int> scouted) {
   const SequenceOptions& options = comparison.options;
@@ -90,12 +115,15 @@ std::int64_t sweep_bands(const Comparison& comparison, const Pair<Symbol>& pair,
   Pass pass;
   int passes = 1;
   std::int64_t cells = 0;
-  for (;; ++passes) {
+  constexpr int least_anchored = 1 << 16;  // columns; below which a strip's height hides what a tight band saves
+  for (bool may_anchor = pair.columns >= least_anchored;; ++passes) {
     const double part = !search.hopeful() ? 0.03 : aligning ? 0.85 : 0.98;
     pass = sweeper.measure(search.target(), aligning, stages.next(part, options.shortcuts));
     cells += pass.cells;
     if (pass.score <= search.target().bound) break;
     search.widen(pass);
+    if (!search.uneven() || !std::exchange(may_anchor, false)) continue;
+    if (const auto cost = cost_by_pieces(comparison, pair, stages.next(0, false))) search.settle_on(*cost);
   }
   if (options.explanation != nullptr) {
     const bool gpu = comparison.engine.gpu();

@@ -86,15 +86,26 @@ struct Strip {
     for (RegisterInt first = begin; first < end; first += Warp::size) {
       const RegisterInt steps = Warp::size == 1 ? 1 : smaller<RegisterInt>(Warp::size, end - first);
       const Word entering = Carry::from_drop(warp.lane < steps ? read_shared(above + first + warp.lane) : 0);
-      Word leaving = 0;
-      for (int step = 0; step < steps; ++step) {
-        const Word last = own.template step<run>(warp, table, keys + first + step, warp.from_lane(entering, step));
-        if (warp.lane == step) leaving = last;
-        watch(first + step, own.columns);
-      }
+      // A loop that shuffles is unrolled only if its length is known, and only then can loads overlap earlier steps.
+      const Word leaving = steps == Warp::size
+                               ? own.template take_steps<run>(warp, table, keys, first, Warp::size, entering, watch)
+                               : own.template take_steps<run>(warp, table, keys, first, steps, entering, watch);
       if (warp.lane < steps) below[first + warp.lane - lag] = static_cast<std::uint8_t>(Carry::to_drop(leaving));
     }
     *this = own;
+  }
+
+  /// Lane i gives what enters at the i-th of the steps, and gets what leaves.
+  template <int run, class Watch>
+  KOKKOS_FORCEINLINE_FUNCTION Word take_steps(const Warp& warp, const Word* table, const std::uint16_t* keys,
+                                              RegisterInt first, RegisterInt steps, Word entering, Watch watch) {
+    Word leaving = 0;
+    for (int index = 0; index < steps; ++index) {
+      const Word last = step<run>(warp, table, keys + first + index, warp.from_lane(entering, index));
+      if (warp.lane == index) leaving = last;
+      watch(first + index, columns);
+    }
+    return leaving;
   }
 
   template <int run>

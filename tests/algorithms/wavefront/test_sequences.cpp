@@ -211,6 +211,30 @@ TEST_CASE("a long alignment costs what every cell says, and tells of its progres
   options.progress = [](double) { throw Error("stop"); };
   CHECK(message_of<Error>([&] { edit_distance(Space(), a.view, b.view, options); }) == "stop");
 }
+
+TEST_CASE("anchors bound the band of a pair that differs unevenly, and it stays exact") {
+  const bool edit = GENERATE(false, true);
+  const auto [letters, spacing] = GENERATE(table<std::uint32_t, std::uint32_t>({{4, 1}, {30, 1000}}));
+  SequenceMaker maker{std::mt19937(9), letters, spacing};
+  Symbols first;
+  Symbols second;
+  for (int piece = 0; piece < 20; ++piece) {
+    const Symbols some = maker.fresh(6000);
+    const Symbols copy = maker.mutated(some, piece % 4 == 3 ? 0.6 : 0.02);
+    if (piece != 9) first.insert(first.end(), some.begin(), some.end());
+    second.insert(piece == 15 ? second.begin() + 40000 : second.end(), copy.begin(), copy.end());
+    if (piece == 9) first.insert(first.end(), 5800, 0);
+  }
+  const Placed a(first);
+  const Placed b(second);
+  const auto score = (edit ? edit_distance<Space> : lcs_length<Space>)(Space(), a.view, b.view, every_cell());
+  std::string explanation;
+  SequenceOptions options;
+  options.explanation = &explanation;
+  check_alignment(edit, first, second, static_cast<int>(edit ? score : first.size() + second.size() - 2 * score),
+                  options);
+  CHECK_THAT(explanation, contains("anchors bounds the band"));
+}
 #endif
 
 TEST_CASE("views of any width, and what is made of an alignment") {

@@ -59,8 +59,7 @@ class ComparisonTrial final : public Trial {
   void assess(Run& run) const override {
     run.result = {{job_.measure == Measure::lcs ? "length" : "distance", score_}};
     run.explanation = classic_ ? to_string(tiling_) : explanation_;
-    run.bytes = static_cast<double>(
-        detail::bytes_of(job_.first.bytes, job_.first.code_points, job_.second.bytes, job_.second.code_points));
+    // No bytes are given: beside the cells they are nothing, and a verdict drawn from them would blame memory.
     if (job_.verdicts.count(score_) == 0)
       job_.verdicts[score_] = score_mismatch(job_.measure, job_.first, job_.second, score_);
     std::optional<std::string> mismatch = job_.verdicts[score_];
