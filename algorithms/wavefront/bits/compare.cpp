@@ -78,22 +78,23 @@ bool holds_whole(const Comparison& comparison, const Pair<Symbol>& pair) {
   return true;
 }
 
-// The cost of a path through a chain of anchors, unless the pieces between them are nearly as much work as the whole.
+// The cost of a path through a chain of anchors, if that is dense over half of the way. A sparse one joins repeats of
+// unrelated sequences, and is far from the best path.
 template <class Symbol>
 std::optional<std::int64_t> cost_by_pieces(const Comparison& comparison, const Pair<Symbol>& pair,
                                            const RowProgress& progress) {
-  constexpr double most_share = 0.25;
+  constexpr int longest_dense = 16384;
   constexpr double least_for_main = 1e9;  // cells; fewer leave a GPU slower than the host
-  const auto cells_of = [](const Pair<Symbol>& part) { return 1.0 * part.rows * part.columns; };
   const std::vector<Pair<Symbol>> pieces = corresponding_pieces(pair);
-  double cells = 0;
-  for (const Pair<Symbol>& piece : pieces) cells += cells_of(piece);
-  if (cells > most_share * cells_of(pair)) return std::nullopt;
+  int dense = 0;
+  for (const Pair<Symbol>& piece : pieces)
+    dense += std::max(piece.rows, piece.columns) <= longest_dense ? piece.columns : 0;
+  if (dense < pair.columns / 2) return std::nullopt;
   SequenceOptions options;
   options.progress = progress;
   std::int64_t cost = 0;
   for (const Pair<Symbol>& piece : pieces) {
-    const Engine& engine = cells_of(piece) >= least_for_main ? comparison.engine : comparison.host;
+    const Engine& engine = 1.0 * piece.rows * piece.columns >= least_for_main ? comparison.engine : comparison.host;
     cost += distance_of(Comparison{comparison.measure, engine, comparison.host, options}, piece);
   }
   explain(comparison, "a path through " + counted(pieces.size() - 1, "anchor", "anchors") + " bounds the band");

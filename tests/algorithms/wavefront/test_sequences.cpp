@@ -234,6 +234,13 @@ TEST_CASE("anchors bound the band of a pair that differs unevenly, and it stays 
   check_alignment(edit, first, second, static_cast<int>(edit ? score : first.size() + second.size() - 2 * score),
                   options);
   CHECK_THAT(explanation, contains("anchors bounds the band"));
+
+  // All that these share is a few short runs, out of line with each other.
+  Symbols stranger = maker.fresh(static_cast<int>(first.size()));
+  for (const int at : {0, 20000, 40000, 60000, 80000}) std::copy_n(&first[at], 3000, &stranger[at + at / 4]);
+  const Placed c(stranger);
+  (edit ? edit_distance<Space> : lcs_length<Space>)(Space(), a.view, c.view, options);
+  CHECK_THAT(explanation, !contains("anchor"));
 }
 #endif
 
