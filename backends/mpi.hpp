@@ -17,7 +17,7 @@ struct Traffic {
   std::int64_t bytes_sent = 0;
   std::int64_t bytes_received = 0;
   std::int64_t reductions = 0;   ///< sums and checks over all ranks
-  double halo_seconds = 0;       ///< spent in MPI, which the local product did not hide
+  double halo_seconds = 0;       ///< spent in MPI; a GPU may work meanwhile
   double reduction_seconds = 0;  ///< most of which is the wait for the slowest rank
 
   Traffic operator+(const Traffic& more) const {

@@ -154,6 +154,29 @@ Verdict judge_measured(const MeasuredWork& work, const Run& run) {
   return judge_by_elimination(work, run);
 }
 
+std::optional<Verdict> judge_ranks(const Run& run) {
+  if (!run.ranks) return std::nullopt;
+  double work = 0;
+  double in_mpi = 0;
+  for (const RankFigures& rank : run.ranks->each) {
+    work += rank.work_seconds.value_or(0);
+    in_mpi += rank.halo_seconds.value_or(0) + rank.reduction_seconds.value_or(0);
+  }
+  // A GPU multiplies while its host waits for the halo.
+  if (in_mpi <= (on_gpu(run) ? 2 : 1) * large_overhead * (work + in_mpi)) return std::nullopt;
+  const std::string evidence =
+      fmt::format("The ranks spend {} of their time in MPI", percentage(in_mpi / (work + in_mpi)));
+  const double imbalance = run.ranks->work_imbalance().value_or(1);
+  if ((imbalance - 1) * work >= in_mpi / 2) {
+    return Verdict{
+        "imbalance",
+        fmt::format("{}, most of it waiting for one that works {}x the mean time.", evidence, figure(imbalance)),
+        "Give a partition whose parts cost the same, and each rank processors of its own."};
+  }
+  return Verdict{"communication", evidence + ", though their work is about even.",
+                 "Give each rank more rows and processors of its own, or a partition that cuts fewer entries."};
+}
+
 std::optional<RooflinePoint> measured_roofline(const MeasuredWork& work, const Run& run) {
   const double bytes = traffic_of(work);
   if (work.seconds <= 0 || bytes <= 0 || !run.platform.bandwidth || !run.platform.ceilings) return std::nullopt;

@@ -23,6 +23,9 @@ struct MeasuredWork {
 
 Verdict judge_measured(const MeasuredWork& work, const Run& run);
 
+/// For a distributed run as a whole, if much of its time is spent in MPI.
+std::optional<Verdict> judge_ranks(const Run& run);
+
 std::optional<RooflinePoint> measured_roofline(const MeasuredWork& work, const Run& run);
 
 }  // namespace heddle::perf

@@ -131,7 +131,7 @@ void analyze_measured(const Run& run, const Profile& profile, RunAnalysis& analy
   analysis.verdict = !run.seconds && outside > 0.5
                          ? Verdict{"host code", percentage(outside) + " of the run is outside kernels and copies.",
                                    "Look there first, with a profiler such as perf."}
-                         : judge_measured(whole, run);
+                         : judge_ranks(run).value_or(judge_measured(whole, run));
 }
 
 // Kernels that do floating-point work decide the kind of operation, if they are the longest.

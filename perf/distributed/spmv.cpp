@@ -101,9 +101,9 @@ class SpmvOnRanks final : public RankTrial {
     long double squares = 0;
     for (const double number : y) squares += static_cast<long double>(number) * number;
     const std::int64_t entries = matrix.entries();
-    const auto [rows, columns] = shape_as_given(matrix, product_->transposed);
-    run.result = {{"rows", rows},
-                  {"columns", columns},
+    const detail::DrawnPair shape = shape_as_given(matrix, product_->transposed);
+    run.result = {{"rows", shape.row},
+                  {"columns", shape.column},
                   {"entries", ranks().sum(entries)},
                   {"norm", static_cast<double>(std::sqrt(sum_over(ranks(), squares)))}};
     const std::optional<std::string> mismatch = product_mismatch<Real>(*product_, y);

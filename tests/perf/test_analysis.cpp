@@ -47,6 +47,21 @@ perf::Run with_misses(std::uint64_t branches, std::uint64_t last_level) {
 
 }  // namespace
 
+TEST_CASE("ranks that wait in MPI are bound by each other") {
+  const auto cause_with = [](std::initializer_list<double> work) {
+    perf::Run run = timed_run();
+    perf::Ranks& ranks = run.ranks.emplace();
+    for (const double seconds : work) {
+      ranks.each.emplace_back().work_seconds = seconds;
+      ranks.each.back().halo_seconds = 1 - seconds;
+    }
+    return perf::analyze({{run}}).runs[0].verdict.value().cause;
+  };
+  CHECK(cause_with({0.9, 0.8}) == "latency");
+  CHECK(cause_with({0.3, 0.4}) == "communication");
+  CHECK(cause_with({0.9, 0.1}) == "imbalance");
+}
+
 TEST_CASE("each cause is found in a measured run") {
   perf::Run run = timed_run();
   CHECK(cause_of({run}) == "latency");

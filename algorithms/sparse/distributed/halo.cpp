@@ -211,6 +211,7 @@ void Halo<Space, Scalar>::start(const Space& space, const Input& x) {
   sent_->hand_to_mpi(space);
   // This also ends the last product's reading of the buffer that is about to be received into.
   fence(space, "heddle::distributed::pack");
+  const ScopedRegion region("heddle::distributed::send_halo");
   exchange_->start();
 }
 
