@@ -85,6 +85,8 @@ bool runs_on_ranks(const Arguments& arguments) {
   }
   if (wanted && (!request.counters.empty() || request.mic))
     throw InputError(std::string(request.mic ? "--mic" : "--counters") + " needs one process, without MPI");
+  if (request.has("--gpu-aware") && is_emulated(arguments.backends.at(0)))
+    throw InputError("--gpu-aware needs a real GPU: MPI cannot read an emulated one's memory");
   return wanted;
 }
 

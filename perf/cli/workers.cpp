@@ -158,7 +158,11 @@ Replies Workers::ask(const std::string& part, const Request& request, int thread
   }
   std::vector<std::string> command = wrapper;
   command.insert(command.end(), {worker, std::to_string(question.descriptor()), std::to_string(answers.descriptor())});
-  if (on_ranks) hand_over(command, environment);
+  if (on_ranks) {
+    // The worker's replies have its counts. A file of them would be written as it exits, after their folder has gone.
+    environment.erase("HEDDLE_SIMT_COUNTS");
+    hand_over(command, environment);
+  }
   const std::string ending = on_ranks ? "" : run_process(command, environment);
   Replies replies = read_replies(answers.descriptor());
   if (replies.input_error) throw InputError(*replies.input_error);

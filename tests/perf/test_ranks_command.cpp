@@ -85,7 +85,8 @@ TEST_CASE("each workload gives one process's answer on 1, 2, 3 and 5 ranks", "[a
 TEST_CASE("ranks on emulated GPUs give one process's answer", "[emulated]") {
   const Scratch scratch;
   scratch.write("parts.txt", lines_of(64, 2));
-  against_one_process(scratch, 2, "spmv rmat:7", " --backend simt:h100 --gpu-aware");
+  against_one_process(scratch, 2, "spmv rmat:7", " --backend simt:h100");
+  CHECK(on_ranks(scratch, 1, "run spmv rmat:7 --backend simt:h100 --gpu-aware").status == 2);
   against_one_process(scratch, 2, "pagerank road:8 --iterations 4", " --backend simt:k40");
   const perf::Json run = against_one_process(scratch, 3, "cg stencil7:4", " --backend simt:v100 --partition parts.txt");
   CHECK(run["seconds"].is_null());

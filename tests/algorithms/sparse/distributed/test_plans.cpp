@@ -150,7 +150,7 @@ TEST_CASE("a distributed product is that of one process") {
     INFO(spec);
     check_product<double>(ranks, generate_matrix(spec), false);
   }
-  check_product<float>(ranks, generate_matrix("fem:4"), false, {true, false});
+  check_product<float>(ranks, generate_matrix("fem:4"), false, {!detail::is_gpu<Space>, false});
   const HostMatrix square = generate_matrix("uniform:6");
   check_product<double>(ranks, {64, 150, square.row_offsets(), square.column_indices(), square.values()}, false);
 }
