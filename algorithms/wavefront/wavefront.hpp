@@ -18,14 +18,17 @@
 
 #include "heddle/algorithms/wavefront/dependences.hpp"
 #include "heddle/algorithms/wavefront/tiling/edge_sweep.hpp"
+#include "heddle/algorithms/wavefront/tiling/row_sweep.hpp"
 #include "heddle/algorithms/wavefront/tiling/runner.hpp"
-#include "heddle/algorithms/wavefront/tiling/table_sweeps.hpp"
+#include "heddle/algorithms/wavefront/tiling/staged_sweep.hpp"
 #include "heddle/algorithms/wavefront/wavefront_options.hpp"
 
 namespace heddle {
 
 /// The loop on a two-dimensional view of any layout. It writes every cell whose reads all lie in the view, and leaves
 /// the border as it is. A distance may be (0, 0) or point ahead, and then gives the value from before the sweep.
+/// A cell that also reads another table at (i, j) should do so in a member operand(i, j). Its result is then passed
+/// before the values, and a GPU loads those of a tile together.
 template <class Space, class Reads, class Table, class Cell>
 class InPlaceWavefront {
   using Value = typename Table::value_type;

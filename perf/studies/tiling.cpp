@@ -18,7 +18,7 @@ namespace {
 
 // Two multiprocessors of a V100, so that a loop which the emulator can run has more tiles than it has room for.
 constexpr double tiled_device_scale = 1.0 / 40;
-constexpr double most_emulated_cells = 4.2e6;  // a few minutes a loop
+constexpr double most_emulated_cells = 4.2e6;  // half a minute a loop
 
 struct SweptLoop {
   std::string loop;
@@ -33,13 +33,13 @@ std::vector<SweptLoop> loops_for(const Lab& lab) {
     return {{"lcs", *size, *size, *size, true}, {"gauss-seidel", *size, *size, *size, true}};
   if (lab.quick())
     return {{"lcs", "small", "256x256", "64x64", true}, {"gauss-seidel", "small", "130x130", "66x66", true}};
-  return {{"lcs", "square", "8192x8192", "1024x1024", true},
-          {"lcs", "100:1", "51200x512", "6400x64", true},
-          {"lcs", "1:100", "512x51200", "64x6400", false},
+  return {{"lcs", "square", "8192x8192", "2048x2048", true},
+          {"lcs", "100:1", "51200x512", "12800x128", true},
+          {"lcs", "1:100", "512x51200", "128x12800", false},
           {"lcs", "small", "512x512", "128x128", false},
           {"gauss-seidel", "square", "2050x2050", "514x514", true},
-          {"gauss-seidel", "100:1", "19202x194", "3202x34", false},
-          {"gauss-seidel", "1:100", "194x19202", "34x3202", false},
+          {"gauss-seidel", "100:1", "19202x194", "6402x66", false},
+          {"gauss-seidel", "1:100", "194x19202", "66x6402", false},
           {"gauss-seidel", "small", "258x258", "130x130", false}};
 }
 

@@ -97,9 +97,11 @@ struct FivePointCell {
   const Scalar* source;
   std::ptrdiff_t pitch;
 
-  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int i, int j, Scalar north, Scalar west, Scalar east,
-                                                Scalar south) const {
-    return (source[i * pitch + j] + south + east + north + west) / 4;
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operand(int i, int j) const { return source[i * pitch + j]; }
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int /*i*/, int /*j*/, Scalar own_source, Scalar north, Scalar west,
+                                                Scalar east, Scalar south) const {
+    return (own_source + south + east + north + west) / 4;
   }
 };
 
@@ -113,11 +115,12 @@ struct NinePointCell {
   const Scalar* source;
   std::ptrdiff_t pitch;
 
-  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int i, int j, Scalar north_west, Scalar north, Scalar north_east,
-                                                Scalar west, Scalar east, Scalar south_west, Scalar south,
-                                                Scalar south_east) const {
-    return (source[i * pitch + j] + south_west + south + south_east + east + north_west + north + north_east + west) /
-           8;
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operand(int i, int j) const { return source[i * pitch + j]; }
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int /*i*/, int /*j*/, Scalar own_source, Scalar north_west,
+                                                Scalar north, Scalar north_east, Scalar west, Scalar east,
+                                                Scalar south_west, Scalar south, Scalar south_east) const {
+    return (own_source + south_west + south + south_east + east + north_west + north + north_east + west) / 8;
   }
 };
 

@@ -29,6 +29,29 @@ TilingProblem checked_problem(const LoopShape& shape) {
           shape.keeping == Keeping::table ? most_copied_bytes / static_cast<double>(shape.value_bytes) : 1e12};
 }
 
+// In a step, a thread waits for a chain of instructions, for scratch and for a barrier. The cycles are those that the
+// emulator's model gives the examples on its three devices: none was measured on a card.
+TileCosts described_costs(const Device& device, const LoopShape& shape) {
+  const double reads =
+      std::ceil(static_cast<double>(shape.value_bytes) / 4) * static_cast<double>(shape.offsets.size());
+  const double latency = device.instruction_latency_cycles;
+  const double cycle = 1e-6 / device.clock_megahertz;
+  TileCosts costs;
+  if (shape.keeping == Keeping::edges) {
+    constexpr double exposed = 0.75;  // of the time to issue instructions; the rest overlaps the waits
+    costs.column = costs.row = cycle * (150 + device.l1_latency_cycles / 2.0 + latency * (29 + reads));
+    costs.cell = cycle * exposed * (26 + reads) / (32 * device.integer_instructions_per_cycle);
+  } else {
+    costs.row = cycle * (93 + latency * (3 + 1.3 * reads));
+    costs.column = costs.row + cycle * (65 + 5.6 * latency);  // staging
+    costs.cell = cycle * 1.2;
+  }
+  costs.start = cycle * (device.block_start_cycles + 2 * device.memory_latency_cycles);
+  costs.synchronization = 1e-6 * device.launch_microseconds;
+  costs.launch = 1e-6 * device.synchronization_microseconds;
+  return costs;
+}
+
 }  // namespace
 
 void check_legal(const std::vector<Offset>& offsets, Keeping keeping) {
@@ -44,7 +67,7 @@ void check_legal(const std::vector<Offset>& offsets, Keeping keeping) {
   }
 }
 
-// The costs are those that calibrations found for the examples on a Zen 3 core at about 3 GHz.
+// The costs are those of the examples on Zen 3 and Ice Lake cores at about 3 GHz.
 TilingProblem cpu_problem(int threads, const LoopShape& shape) {
   TilingProblem problem = checked_problem(shape);
   TiledLoop& loop = problem.loop;
@@ -56,7 +79,7 @@ TilingProblem cpu_problem(int threads, const LoopShape& shape) {
     const std::size_t tallest = ring_bytes / ((shape.print.oldest + 1) * shape.value_bytes);
     loop.multiple = {8, 8};
     loop.most = {1 << 14, static_cast<int>(std::max<std::size_t>(tallest, 64))};
-    problem.described = {0.04e-9 * bytes, 100e-9, 5e-9, 9e-9, 200e-9, 2e-6};
+    problem.described = {0.037e-9 * bytes, 100e-9, 5e-9, 9e-9, 600e-9, 4e-6};
   } else {
     // A row is read again by the next few, which must find it in the core's cache beside their other operands.
     constexpr std::size_t rows_in_cache = 40;
@@ -64,7 +87,7 @@ TilingProblem cpu_problem(int threads, const LoopShape& shape) {
     loop.order = TileOrder::rows;
     loop.multiple = {8, 4};
     loop.most = {static_cast<int>(std::clamp<std::size_t>(widest, 64, longest_tile_side)), longest_tile_side};
-    problem.described = {0.15e-9 * bytes, 50e-9, 1e-9, 40e-9, 200e-9, 2e-6};
+    problem.described = {0.15e-9 * bytes, 50e-9, 1.5e-9, 40e-9, 400e-9, 4e-6};
   }
   problem.objection = [](Tile tile) {
     return std::max(tile.width, tile.height) > longest_tile_side
@@ -94,16 +117,7 @@ TilingProblem gpu_problem(const Device& device, const LoopShape& shape) {
     return "it needs more than the " + std::to_string(most_team_scratch_bytes) + " bytes of scratch that a team has";
   };
 
-  const double cycle = 1e-6 / device.clock_megahertz;
-  const double words = static_cast<double>(shape.value_bytes + 3) / 4;
-  const double instructions = 24 + words * (4 + 2 * static_cast<double>(shape.offsets.size()));
-  const double step = cycle * (60 + device.l1_latency_cycles + instructions * device.instruction_latency_cycles / 2);
-  problem.described = {cycle * instructions / (32 * device.integer_instructions_per_cycle),
-                       cycle * (device.block_start_cycles + 2 * device.memory_latency_cycles),
-                       step,
-                       step,
-                       1e-6 * device.launch_microseconds,
-                       1e-6 * device.synchronization_microseconds};
+  problem.described = described_costs(device, shape);
   return problem;
 }
 

@@ -114,15 +114,15 @@ TEST_CASE("a calibration leaves the user's table alone, and finds costs") {
   GaussSeidelOptions options;
   options.wavefront.cost_source = CostSource::calibration;
   options.wavefront.chosen = &tiling;
-  check_gauss_seidel<double>(50, 70, options);
+  check_gauss_seidel<double>(30, 70, options);
   CHECK(tiling.calibration_seconds > 0);
   CHECK(tiling.predicted_seconds() > 0);
 
   options.wavefront.costs = TileCosts{1, 0, 0, 0, 0, 0};
   options.wavefront.tile = {1000, 1000};
-  check_gauss_seidel<double>(50, 70, options);
+  check_gauss_seidel<double>(30, 70, options);
   CHECK(tiling.calibration_seconds == 0);
-  CHECK(tiling.predicted_seconds() == 48 * 68);
+  CHECK(tiling.predicted_seconds() == 28 * 68);
 }
 
 TEST_CASE("the examples refuse operands that do not fit") {

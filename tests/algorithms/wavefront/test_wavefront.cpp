@@ -29,6 +29,16 @@ struct HashingCell {
   }
 };
 
+// The same, but only if it is handed its own operand, whose size is unlike a value's.
+struct OperandCell {
+  KOKKOS_INLINE_FUNCTION std::uint16_t operand(int i, int j) const { return static_cast<std::uint16_t>(257 * i + j); }
+
+  template <class... Values>
+  KOKKOS_INLINE_FUNCTION Digest operator()(int i, int j, std::uint16_t given, Values... values) const {
+    return given == operand(i, j) ? HashingCell{}(i, j, values...) : Digest{};
+  }
+};
+
 // Gives what a sequential loop never sees if it is asked for a cell inside the loop.
 struct HashingBoundary {
   int rows;
@@ -49,7 +59,7 @@ struct LoopCase {
 std::vector<LoopCase> loop_cases(std::uint64_t seed) {
   std::vector<LoopCase> cases{{1, 1, {}},       {1, 70, {8, 8}},    {70, 1, {8, 8}},    {9, 11, {1, 1}},
                               {20, 13, {1, 5}}, {13, 20, {5, 1}},   {64, 64, {32, 32}}, {65, 63, {32, 32}},
-                              {66, 97, {}},     {37, 140, {61, 9}}, {70, 45, {40, 65}}, {40, 41, {1000, 1000}}};
+                              {66, 97, {}},     {37, 140, {61, 9}}, {70, 45, {40, 65}}, {30, 41, {1000, 1000}}};
   cases.push_back({520, 7, {5, 250}});  // whose diagonals are padded
   const auto below = [&](int bound) { return detail::below(detail::mix(++seed), bound); };
   for (int count = detail::is_gpu<Device> ? 3 : 60; count > 0; --count)
@@ -85,7 +95,7 @@ void check_edges(Dependences<Distances...> reads, int skew) {
 }
 
 // The table is a window of a larger array, whose other cells must stay as they are.
-template <class Layout, class... Distances>
+template <class Layout, class Cell = HashingCell, class... Distances>
 void check_in_place(Dependences<Distances...> reads, int skew) {
   const int above = std::max({0, Distances::rows...}), below = -std::min({0, Distances::rows...});
   const int left = std::max({0, Distances::columns...}), right = -std::min({0, Distances::columns...});
@@ -110,7 +120,7 @@ void check_in_place(Dependences<Distances...> reads, int skew) {
     Tiling tiling;
     WavefrontOptions options{each.tile};
     options.chosen = &tiling;
-    wavefront_in_place(Device(), reads, window(cells), HashingCell{}, options);
+    wavefront_in_place(Device(), reads, window(cells), Cell{}, options);
     REQUIRE(tiling.loop.skew == skew);
     const auto found = detail::to_host(Device(), cells);
     REQUIRE(std::equal(expected.data(), expected.data() + size, found.data()));
@@ -132,7 +142,7 @@ TEST_CASE("a wavefront that keeps only edges gives the plain loop's last cells",
 
 TEST_CASE("a wavefront in place gives the plain loop's table", "[races]") {
   check_in_place<Kokkos::LayoutRight>(Corner{}, 0);
-  check_in_place<Kokkos::LayoutLeft>(Far{}, 2);
+  check_in_place<Kokkos::LayoutLeft, OperandCell>(Far{}, 2);
   check_in_place<Kokkos::LayoutRight>(Downward{}, 1);
   // Here only the old value that lies below and to the left calls for a skew.
   check_in_place<Kokkos::LayoutRight>(Dependences<Distance<0, 0>, Distance<0, 1>, Distance<-1, 3>, Distance<-2, -1>>{},

@@ -93,7 +93,7 @@ struct GridDiagonal<Cell, Dependences<Distances...>> {
     for (int i = share.first_of(piece) + warp.lane; i < share.past_of(piece); i += Warp::size) {
       const int j = sum - slope * i;
       auto* const own = grid + i * pitch + j;
-      *own = cell(i, j, own[-Distances::rows * pitch - Distances::columns]...);
+      detail::compute_cell(*own, cell, i, j, own[-Distances::rows * pitch - Distances::columns]...);
     }
   }
 };

@@ -106,9 +106,10 @@ class TileSweep {
       return all;
     };
     const int least = loop.barriers || loop.order == TileOrder::free ? 32 : 8;
+    const int narrowest = loop.barriers ? 8 : 32;  // scratch leaves a tall tile few columns
     std::vector<Entrant> plane;
     for (const int height : sides(loop.rows, least, loop.barriers ? loop.most.height : 256 * least)) {
-      for (const int width : sides(loop.columns, 32, 1 << 16)) {
+      for (const int width : sides(loop.columns, narrowest, 1 << 16)) {
         if (!loop.resident || loop.resident({static_cast<int>(std::min<std::int64_t>(width, loop.columns)),
                                              static_cast<int>(std::min<std::int64_t>(height, loop.rows))}) > 0)
           plane.push_back(entrant_for("plane", {width, height}));
