@@ -153,6 +153,36 @@ TEST_CASE("an inner loop that grows with the outer one is still equal for all th
   CHECK(mic.groups.at(0).block_vector == Numbers{1, 3, 6, 3, 1});
 }
 
+TEST_CASE("lanes that make their trips at different times are counted and compared one by one", "[mic]") {
+  // Odd and even lanes go back to the header by ways of their own, and do not meet until all have made three trips.
+  const perf::Mic apart = characterized(test_parity + R"(
+    LOOP: add.u32 %out, %out, 1; setp.lt.u32 %p1, %out, 3; @%p0 bra ODD;
+    @%p1 bra LOOP; bra END;
+    ODD: @%p1 bra LOOP; END: add.u32 %out, %out, 1;)");
+  CHECK(bins_of(apart.loops.at(0)) == Table{{3, 3, 32}});
+  CHECK(apart.loops[0].pattern == "uniform");
+
+  // The inner loop has 1 and then 2 trips in even lanes, and 2 and then 1 in odd ones: equal sums, in another order.
+  const perf::Mic crossed =
+      characterized(test_parity + R"(mov.u32 %r3, 0;
+    OUTER: xor.b32 %r2, %r1, %r3; add.u32 %r2, %r2, 1; mov.u32 %out, 0;)" +
+                    loop_up_to("%r2") + "add.u32 %r3, %r3, 1; setp.lt.u32 %p1, %r3, 2; @%p1 bra OUTER;");
+  CHECK(bins_of(crossed.loops.at(1)) == Table{{1, 1, 32}, {2, 2, 32}});
+  CHECK(crossed.loops[1].pattern == "divergent");
+  CHECK(rows_of(crossed.groups, [](const auto& group) { return group.block_vector; }) == Table{{1, 2, 3, 2, 1}});
+  CHECK(branches_of(crossed).at(0) == Numbers{2, 4, 2, 2 * 16 * 3});
+}
+
+TEST_CASE("lanes that a loop sheds wait for it, whatever they do after it", "[mic]") {
+  // Lane i leaves after i + 1 trips by an exit of its own, where it runs 3 instructions alone while the others wait.
+  const perf::Mic mic = characterized(R"(
+    LOOP: setp.lt.u32 %p0, %out, %thread; @%p0 bra ON; mov.u32 %r1, 1; mov.u32 %r1, 2; bra END;
+    ON: add.u32 %out, %out, 1; setp.lt.u32 %p1, %out, 9; @%p1 bra LOOP; END: add.u32 %out, %out, 1;)",
+                                      4);
+  CHECK(branches_of(mic).at(0) == Numbers{1, 4, 3, 4 * 3 * 3 + 5 * (1 + 2 + 3)});
+  CHECK(mic.wasted == mic.branches[0].wasted);
+}
+
 TEST_CASE("a loop with two ways in is found, and each entry counted", "[mic]") {
   const perf::Mic mic = characterized(test_parity + R"(@%p0 bra MIDDLE;
     TOP: add.u32 %out, %out, 1;

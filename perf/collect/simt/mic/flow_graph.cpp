@@ -85,11 +85,11 @@ Class class_of_access(Access access, Space space) {
   return loads ? Class::load_global : Class::store_global;
 }
 
-void FlowGraph::select(const Function& function, SourceLines& sources) {
+const FlowGraph::Tables& FlowGraph::tables_of(const Function& function, SourceLines& sources) {
   const std::size_t known = blocks.size();
-  last_ = &function;
-  last_tables_ = &add(function, sources);
+  const Tables& tables = add(function, sources);
   if (blocks.size() != known) place_loops();
+  return tables;
 }
 
 const FlowGraph::Tables& FlowGraph::add(const Function& function, SourceLines& sources) {

@@ -40,10 +40,7 @@ class FlowGraph {
   };
 
   // Adds the function, and those that it calls, if it is new. What is numbered already keeps its number.
-  const Tables& tables_of(const Function& function, SourceLines& sources) {
-    if (&function != last_) select(function, sources);
-    return *last_tables_;
-  }
+  const Tables& tables_of(const Function& function, SourceLines& sources);
 
   std::uint32_t edge_between(std::uint32_t from, std::uint32_t to) const { return edges_.at({from, to, false}); }
 
@@ -53,7 +50,6 @@ class FlowGraph {
   std::vector<SourceLines::Site> access_lines;
 
  private:
-  void select(const Function& function, SourceLines& sources);
   const Tables& add(const Function& function, SourceLines& sources);
   void add_block(const Function& function, std::uint32_t first, std::uint32_t end, Tables& tables,
                  SourceLines& sources);
@@ -62,8 +58,6 @@ class FlowGraph {
 
   std::unordered_map<const Function*, Tables> functions_;
   std::map<std::tuple<std::uint32_t, std::uint32_t, bool>, std::uint32_t> edges_;
-  const Function* last_ = nullptr;
-  const Tables* last_tables_ = nullptr;
 };
 
 // Of a load or a store. Any space without a class of its own is global.

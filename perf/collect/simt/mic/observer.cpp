@@ -21,6 +21,7 @@ class MicObserver final : public Collector {
     Totals& kernel = kernels_.select(launch.name);
     launch_ = kernel.graph.mic.launches++;
     for (LoopTrips& loop : kernel.loops) loop.next_launch();
+    function_ = nullptr;
     block_threads_ = launch.block.count();
     warps_per_block_ = launch.warps_per_block();
   }
@@ -49,7 +50,6 @@ class MicObserver final : public Collector {
       ++mic.blocks[piece.block].warp_visits;
       mic.blocks[piece.block].executions += __builtin_popcount(event.lanes);
       warp.blocks.count(piece.block, event.lanes, warp.threads);
-      warp.visitors[piece.block] |= event.lanes;
       if (const std::uint32_t loop = kernel.graph.blocks[piece.block].heads; loop != nowhere)
         warp.trips.trip(loop, event.lanes);
     }
@@ -121,24 +121,28 @@ class MicObserver final : public Collector {
 
   // Free while it has no threads.
   struct WarpState : WarpVectors {
-    Sparse<Mask> visitors, travellers;  // the lanes that each block and each edge has had
+    Sparse<Mask> travellers;  // the lanes that each edge has had
     WarpTrips trips;
     IdleLanes idle;
   };
 
   WarpState& state_of(const WarpPlace& place) { return warps_[place.block.slot * warps_per_block_ + place.warp]; }
 
+  // Events come in long runs from one function.
   const FlowGraph::Tables& tables_of(const Function& function) {
-    Totals& kernel = kernels_.running();
-    const FlowGraph::Tables& tables = kernel.graph.tables_of(function, sources_);
-    if (kernel.branches.size() != kernel.graph.blocks.size()) {
-      kernel.branches.resize(kernel.graph.blocks.size());
-      kernel.loops.resize(kernel.graph.mic.loops.size());
-    }
-    return tables;
+    if (&function != function_) select(function);
+    return *tables_;
   }
 
-  void traverse(WarpState& warp, std::uint32_t edge, Mask lanes) {
+  [[gnu::noinline]] void select(const Function& function) {
+    Totals& kernel = kernels_.running();
+    function_ = &function;
+    tables_ = &kernel.graph.tables_of(function, sources_);
+    kernel.branches.resize(kernel.graph.blocks.size());
+    kernel.loops.resize(kernel.graph.mic.loops.size());
+  }
+
+  [[gnu::always_inline]] void traverse(WarpState& warp, std::uint32_t edge, Mask lanes) {
     if (edge == nowhere || lanes == 0) return;
     Totals& kernel = kernels_.running();
     kernel.graph.mic.edges[edge].traversals += __builtin_popcount(lanes);
@@ -184,12 +188,12 @@ class MicObserver final : public Collector {
     Totals& kernel = kernels_.running();
     perf::Mic& mic = kernel.graph.mic;
     mic.threads += __builtin_popcount(warp.threads);
-    for (const auto& [block, lanes] : warp.visitors) mic.blocks[block].threads += __builtin_popcount(lanes);
+    warp.blocks.of_keys(
+        [&mic](std::uint32_t block, Mask lanes) { mic.blocks[block].threads += __builtin_popcount(lanes); });
     for (const auto& [edge, lanes] : warp.travellers) mic.edges[edge].threads += __builtin_popcount(lanes);
     warp.idle.charge(kernel.branches);
     warp.trips.finish(kernel.loops);
     kernel.groups.add(warp, kernel.graph);
-    warp.visitors.clear();
     warp.travellers.clear();
     warp.blocks.clear();
     warp.generic.clear();
@@ -258,6 +262,8 @@ class MicObserver final : public Collector {
   ByKernel<Totals> kernels_;
   SourceLines sources_;
   std::vector<WarpState> warps_;
+  const Function* function_ = nullptr;  // of the last event in this launch
+  const FlowGraph::Tables* tables_ = nullptr;
   std::uint64_t launch_ = 0;
   std::uint64_t block_threads_ = 0;
   std::size_t warps_per_block_ = 0;

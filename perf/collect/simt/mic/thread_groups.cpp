@@ -24,18 +24,8 @@ perf::ThreadGroup one_thread(const WarpVectors& warp, int lane, const FlowGraph&
   return group;
 }
 
-// For each lane, the sum of its executions of each block times the block's weight.
-template <class Weight>
-LaneValues weighted_sums(const LaneCounters& blocks, Weight weight_of) {
-  std::uint64_t common = 0;
-  for (const auto& [block, executions] : blocks.together) common += executions * weight_of(block);
-  LaneValues sums;
-  sums.fill(common);
-  for (const auto& [block, executions] : blocks.apart) {
-    const std::uint64_t weight = weight_of(block);
-    for (int lane = 0; lane < warp_size; ++lane) sums[lane] += executions[lane] * weight;
-  }
-  return sums;
+LaneValues hashes_of(const WarpVectors& warp) {
+  return warp.blocks.weighted_sums([](std::uint32_t block) { return scrambled(block + 1) | 1; });
 }
 
 }  // namespace
@@ -48,13 +38,13 @@ void reclassify(perf::InstructionVector& vector, perf::InstructionClass kind, st
 
 void ThreadGroups::add(const WarpVectors& warp, const FlowGraph& graph) {
   const auto size_of = [&graph](std::uint32_t block) { return graph.mic.blocks[block].instructions; };
-  instructions_.add(weighted_sums(warp.blocks, size_of), warp.threads);
-  const LaneValues hashes = weighted_sums(warp.blocks, [](std::uint32_t block) { return scrambled(block + 1) | 1; });
-  if (!too_many_) group(warp, hashes, graph);
-  sample(warp, hashes, graph);
+  instructions_.add(warp.blocks.weighted_sums(size_of), warp.threads);
+  if (!too_many_) group(warp, graph);
+  sample(warp, graph);
 }
 
-void ThreadGroups::group(const WarpVectors& warp, const LaneValues& hashes, const FlowGraph& graph) {
+void ThreadGroups::group(const WarpVectors& warp, const FlowGraph& graph) {
+  const LaneValues hashes = hashes_of(warp);
   const int lanes = __builtin_popcount(warp.threads);
   for (int lane = 0, end = 0; lane < lanes; lane = end) {
     while (end < lanes && hashes[end] == hashes[lane]) ++end;
@@ -68,7 +58,7 @@ void ThreadGroups::group(const WarpVectors& warp, const LaneValues& hashes, cons
   if (too_many_) groups_.clear();
 }
 
-void ThreadGroups::sample(const WarpVectors& warp, const LaneValues& hashes, const FlowGraph& graph) {
+void ThreadGroups::sample(const WarpVectors& warp, const FlowGraph& graph) {
   const auto bar = [this] {
     return sample_.size() < perf::most_thread_groups ? ~std::uint64_t{0} : sample_.rbegin()->first;
   };
@@ -77,7 +67,7 @@ void ThreadGroups::sample(const WarpVectors& warp, const LaneValues& hashes, con
   for (int lane = 0; lane < __builtin_popcount(warp.threads); ++lane) {
     const std::uint64_t rank = scrambled(first + lane);
     if (rank > highest) continue;
-    sample_[rank] = {hashes[lane], one_thread(warp, lane, graph)};
+    sample_[rank] = {hashes_of(warp)[lane], one_thread(warp, lane, graph)};
     if (sample_.size() > perf::most_thread_groups) sample_.erase(highest);
     highest = bar();
   }

@@ -35,8 +35,8 @@ class ThreadGroups {
     perf::ThreadGroup thread;
   };
 
-  void group(const WarpVectors& warp, const LaneValues& hashes, const FlowGraph& graph);
-  void sample(const WarpVectors& warp, const LaneValues& hashes, const FlowGraph& graph);
+  void group(const WarpVectors& warp, const FlowGraph& graph);
+  void sample(const WarpVectors& warp, const FlowGraph& graph);
 
   Histogram instructions_;
   Groups groups_;

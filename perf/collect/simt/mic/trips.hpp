@@ -31,18 +31,36 @@ class WarpTrips {
   void enter(std::uint32_t loop, Mask lanes);
   void trip(std::uint32_t loop, Mask lanes) {
     Lanes& state = loops_[loop];
-    state.inside |= lanes;
-    count_in(state.trips, lanes);
+    if (state.inside == 0) state.inside = lanes;
+    if (lanes == state.inside) {
+      ++state.together;
+    } else {
+      trip_apart(state, lanes);
+    }
   }
   void leave(std::uint32_t loop, Mask lanes, LoopTrips& totals);
   // Makes it ready for another warp.
   void finish(std::vector<LoopTrips>& totals);
 
  private:
+  // What a thread has done at its entries so far.
+  struct Record {
+    std::uint64_t latest = 0;   // trip count
+    std::uint64_t history = 0;  // a hash of them all, which is zero before the first
+    bool varies = false;
+
+    void add(std::uint64_t trips);
+    std::uint64_t signature() const { return varies ? history : latest; }
+  };
+
+  // As a rule the lanes within a loop have entered it together and make each trip together, and cost no more than one.
   struct Lanes {
-    LaneValues trips{};              // since it entered
-    LaneValues latest{}, history{};  // the last trip count, and a hash of them all
-    Mask inside = 0, has_left = 0, has_varied = 0;
+    std::uint64_t together = 0;  // trips by all that are inside
+    Mask inside = 0, has_left = 0;
+    Mask ahead = 0;  // those with more trips than that
+    LaneValues more{};
+    bool alike = true;  // whether the first record stands for all that have left
+    std::array<Record, warp_size> records{};
   };
 
   // A thread has entered a loop again through a recursive call from within it.
@@ -52,6 +70,8 @@ class WarpTrips {
     std::uint64_t trips;
   };
 
+  static void trip_apart(Lanes& state, Mask lanes);
+  static void record(Lanes& state, Mask lanes, bool even);
   void resume(std::uint32_t loop, int lane, Lanes& state);
 
   Sparse<Lanes> loops_;
