@@ -8,6 +8,7 @@
 #include "heddle/core/error.hpp"
 #include "heddle/perf/profile_json.hpp"
 #include "heddle/perf/report/flow_diagram.hpp"
+#include "heddle/perf/report/mic_names.hpp"
 #include "heddle/perf/report/mic_text.hpp"
 #include "heddle/perf/report/mic_waste.hpp"
 
@@ -104,12 +105,19 @@ Json mic_data(const Mic& mic) {
   brief.branches.assign(branches.begin(), branches.begin() + std::min(branches.size(), mic_rows_shown));
   brief.accesses.assign(accesses.begin(), accesses.begin() + std::min(accesses.size(), mic_rows_shown));
   Json data = brief;
-  for (std::size_t row = 0; row < brief.branches.size(); ++row) data["branches"][row]["copies"] = branches[row].copies;
+  for (std::size_t row = 0; row < brief.branches.size(); ++row) {
+    data["branches"][row]["copies"] = branches[row].copies;
+    data["branches"][row]["callee"] = callee_at(mic, branches[row].block);
+  }
   for (std::size_t row = 0; row < brief.accesses.size(); ++row) {
     data["accesses"][row]["copies"] = accesses[row].copies;
+    data["accesses"][row]["callee"] = callee_at(mic, accesses[row].block);
     data["accesses"][row]["instruction"] = opcode_of(accesses[row]);
   }
-  for (std::size_t row = 0; row < loops.size(); ++row) data["loops"][row]["number"] = loops[row] + 1;
+  for (std::size_t row = 0; row < loops.size(); ++row) {
+    data["loops"][row]["number"] = loops[row] + 1;
+    data["loops"][row]["callee"] = callee_at(mic, brief.loops[row].header);
+  }
   return data;
 }
 
@@ -165,6 +173,7 @@ Part summary_part(const Mic& mic) {
 // Every run's main kernel is drawn before any run's second.
 std::vector<Json> mic_page_data(const Profile& profile, const GraphLayout& lay_out) {
   std::vector<Json> runs(profile.runs.size());
+  const std::map<std::string, std::string> names = brief_names(profile);
   std::multimap<std::size_t, std::pair<std::size_t, const Mic*>> by_rank;
   for (std::size_t index = 0; index < runs.size(); ++index) {
     const std::optional<std::vector<Mic>>& kernels = profile.runs[index].mic;
@@ -174,7 +183,7 @@ std::vector<Json> mic_page_data(const Profile& profile, const GraphLayout& lay_o
     for (const std::size_t kernel : heaviest(*kernels, mic_kernels_shown, work)) {
       const Mic& mic = (*kernels)[kernel];
       if (mic.on_gpu() && !mic.blocks.empty()) by_rank.insert({shown.size(), {index, &mic}});
-      shown.push_back(mic_data(mic));
+      shown.emplace_back(mic_data(mic))["brief"] = names.at(mic.name);
     }
     runs[index] = {{"count", kernels->size()}, {"shown", std::move(shown)}};
   }

@@ -1,8 +1,10 @@
 // MiC's figures for a terminal: a kernel's rows on the CPU and the GPU together, and then what wastes most in each run.
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <numeric>
 
+#include "heddle/perf/report/mic_names.hpp"
 #include "heddle/perf/report/mic_text.hpp"
 #include "heddle/perf/report/mic_waste.hpp"
 #include "heddle/perf/report/reports.hpp"
@@ -13,6 +15,8 @@ namespace {
 
 constexpr std::size_t mic_kernels_listed = 6;  // of a workload's run; a program gets four times as many
 constexpr std::size_t mic_items_listed = 5;
+
+using BriefNames = std::map<std::string, std::string>;
 
 struct MicRow {
   const Run* run;
@@ -44,7 +48,7 @@ std::vector<MicRow> mic_rows(const Profile& profile, std::size_t& left_out) {
 }
 
 // A table with a row for each, under the kernel's name where it changes.
-std::string kernel_table(const std::vector<MicRow>& rows, std::vector<std::string> headings,
+std::string kernel_table(const std::vector<MicRow>& rows, const BriefNames& names, std::vector<std::string> headings,
                          const std::function<std::vector<std::string>(const Mic&)>& cells_of) {
   const bool variants = std::any_of(rows.begin(), rows.end(),
                                     [&](const MicRow& row) { return row.run->variant != rows[0].run->variant; });
@@ -52,9 +56,11 @@ std::string kernel_table(const std::vector<MicRow>& rows, std::vector<std::strin
   Table table(headings, 2);
   std::string last;
   for (const auto& [run, mic] : rows) {
-    const std::string name = (variants ? run->variant + " " : "") + short_label(mic->name, 60);
+    const std::string name = run->variant + " " + mic->name;
     std::vector<std::string> cells = cells_of(*mic);
-    cells.insert(cells.begin(), {name == last ? "" : name, place_of(*run)});
+    cells.insert(cells.begin(),
+                 {name == last ? "" : (variants ? run->variant + " " : "") + short_label(names.at(mic->name), 60),
+                  place_of(*run)});
     table.add(cells);
     last = name;
   }
@@ -63,7 +69,7 @@ std::string kernel_table(const std::vector<MicRow>& rows, std::vector<std::strin
 
 std::vector<std::string> summary_cells(const Mic& mic) {
   const MicSummary& summary = mic.summary;
-  return {compact(static_cast<std::uint64_t>(summary.instructions_per_thread + 0.5)),
+  return {compact(std::llround(summary.instructions_per_thread)),
           figure(summary.ilp),
           grouped(summary.reached_blocks),
           fmt::format("{:.1f}", summary.block_size),
@@ -93,10 +99,14 @@ std::string source_row(const MicLine& source) {
   return "    " + shortened(source.text, 96 - caller.size()) + caller;
 }
 
+std::uint32_t block_of(const MicBranch& branch) { return branch.block; }
+std::uint32_t block_of(const MicAccess& access) { return access.block; }
+std::uint32_t block_of(const MicLoop& loop) { return loop.header; }
+
 // The weightiest items of all the run's kernels, each with its source line below it.
 template <class List, class Weight, class Describe>
-std::string item_table(const Run& run, List list_of, std::vector<std::string> headings, Weight weight,
-                       Describe cells_of) {
+std::string item_table(const Run& run, const BriefNames& names, List list_of, std::vector<std::string> headings,
+                       Weight weight, Describe cells_of) {
   std::vector<std::pair<const Mic*, typename std::invoke_result_t<List, const Mic&>::value_type>> items;
   for (const Mic& mic : *run.mic) {
     for (const auto& item : list_of(mic)) {
@@ -111,14 +121,16 @@ std::string item_table(const Run& run, List list_of, std::vector<std::string> he
   for (const auto& [mic, item] : items) {
     std::vector<std::string> cells = cells_of(item);
     if (item.source) cells[0] += " " + line_name(*item.source);
-    cells.insert(cells.begin() + 1, short_label(mic->name, 40));
+    cells.insert(cells.begin() + 1, short_label(names.at(mic->name), 40));
     table.add(cells);
     if (item.source && !item.source->text.empty()) table.add({source_row(*item.source)});
+    if (const std::string callee = callee_at(*mic, block_of(item)); !item.source && !callee.empty())
+      table.add({"    in " + shortened(callee, 90)});
   }
   return "\n" + table.text();
 }
 
-std::string waste_report(const Run& run) {
+std::string waste_report(const Run& run, const BriefNames& names) {
   using Texts = std::vector<std::string>;
   double slots = 0, wasted = 0, instructions = 0;
   for (const Mic& mic : *run.mic) {
@@ -150,15 +162,18 @@ std::string waste_report(const Run& run) {
   const auto loops_of = [](const Mic& mic) { return mic.loops; };
   const auto work = [](const MicLoop& loop) { return loop.histogram.empty() ? 0 : loop.instructions; };
   const std::string tables =
-      item_table(run, wasteful_branches, {"branch", "visits", "splits", "wasted", "of all"}, waste, branch_cells) +
-      item_table(run, loops_of, {"loop", "depth", "trips", "mean", "pattern", "instr."}, work, loop_cells) +
-      item_table(run, wasteful_accesses, {"access", "instruction", "requests", "sectors", "wasted"}, waste,
+      item_table(run, names, wasteful_branches, {"branch", "visits", "splits", "wasted", "of all"}, waste,
+                 branch_cells) +
+      item_table(run, names, loops_of, {"loop", "depth", "trips", "mean", "pattern", "instr."}, work, loop_cells) +
+      item_table(run, names, wasteful_accesses, {"access", "instruction", "requests", "sectors", "wasted"}, waste,
                  access_cells);
-  return "\n" +
-         wrapped(fmt::format("{} {}: divergence leaves {} of the lane-instructions idle.", place_of(run),
-                             run.variant.empty() && !run.inputs.empty() ? run.inputs[0] : run.variant,
-                             percentage(wasted / slots))) +
-         tables;
+  std::string sentence =
+      fmt::format("{} {}: divergence leaves {} of the lane-instructions idle.", place_of(run),
+                  run.variant.empty() && !run.inputs.empty() ? run.inputs[0] : run.variant, percentage(wasted / slots));
+  if (const double empty = 1 - (wasted + instructions) / slots; empty >= 0.01)
+    sentence +=
+        fmt::format(" Another {} have no thread, in blocks that do not fill their last warp.", percentage(empty));
+  return "\n" + wrapped(sentence) + tables;
 }
 
 }  // namespace
@@ -167,6 +182,7 @@ std::string mic_report(const Profile& profile) {
   std::size_t left_out = 0;
   const std::vector<MicRow> rows = mic_rows(profile, left_out);
   if (rows.empty()) return "";
+  const BriefNames names = brief_names(profile);
   const auto any = [&rows](auto holds) {
     return std::any_of(rows.begin(), rows.end(), [&](const MicRow& row) { return holds(*row.mic); });
   };
@@ -183,19 +199,20 @@ std::string mic_report(const Profile& profile) {
     legend += fmt::format(" The files also have {}.", counted(left_out, "smaller kernel", "smaller kernels"));
   std::string text =
       "\nMiC: instructions, basic blocks and threads\n" +
-      kernel_table(rows, {"instr./thread", "ILP", "blocks", "size", "hot 10%", "loops", "depth", "alike"},
+      kernel_table(rows, names, {"instr./thread", "ILP", "blocks", "size", "hot 10%", "loops", "depth", "alike"},
                    summary_cells) +
-      kernel_table(rows, {"% int", "f32", "f64", "load", "store", "atomic", "branch", "sync", "other"}, mix_cells) +
+      kernel_table(rows, names, {"% int", "f32", "f64", "load", "store", "atomic", "branch", "sync", "other"},
+                   mix_cells) +
       "\n" + wrapped(legend);
   std::string waste;
-  for (const Run& run : profile.runs) waste += run.mic ? waste_report(run) : "";
+  for (const Run& run : profile.runs) waste += run.mic ? waste_report(run, names) : "";
   if (waste.empty()) return text;
   const bool unplaced = any([](const Mic& mic) { return mic.on_gpu() && mic.sources.empty(); });
   return text + waste + "\n" +
          wrapped(
              std::string("A branch wastes a lane-instruction for each lane that it leaves idle for one instruction. "
                          "An access wastes the sectors beyond those that its bytes would fill. B4+3 is that of block 4 "
-                         "with three more copies of its source line, as unrolling makes.") +
+                         "with three more on its source line, as unrolling or && makes.") +
              (unplaced ? " Compile with -lineinfo to see source lines." : ""));
 }
 

@@ -1,5 +1,6 @@
 // The ranks of a distributed run: what each held and sent, and how evenly they worked.
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <set>
 
@@ -18,7 +19,7 @@ struct RankColumn {
 };
 
 std::vector<RankColumn> rank_columns(const RankFigures& first) {
-  const auto whole = [](double count) { return grouped(static_cast<std::uint64_t>(count + 0.5)); };
+  const auto whole = [](double count) { return grouped(static_cast<std::uint64_t>(std::round(count))); };
   std::vector<RankColumn> columns{{"rows", &RankFigures::rows, whole},
                                   {"entries", &RankFigures::entries, whole},
                                   {"peers", &RankFigures::neighbors, whole},

@@ -29,7 +29,8 @@ function heatCells(chart) {
 
 // Maps that follow each other with the same axes are there to be compared, so they share their colours.
 function heatRange(chart, charts) {
-  const axesOf = (each) => JSON.stringify([each.kind, each.value_title, each.categories, each.series.map((series) => series.name)]);
+  const axesOf = (each) =>
+    JSON.stringify([each.kind, each.value_title, each.categories, each.series.map((series) => series.name)]);
   const place = charts.findIndex((each) => each.title === chart.title);
   const neighbour = charts[place % 2 === 0 ? place + 1 : place - 1];
   const alike = neighbour && axesOf(neighbour) === axesOf(chart) ? [chart, neighbour] : [chart];
@@ -108,7 +109,12 @@ function heatChart(chart, charts) {
       ),
       layer(
         "rect",
-        marks.map((mark) => ({ ...box(mark, mark.inset), stroke: mark.color, strokeDash: mark.dash, strokeWidth: mark.inset < 2 ? 3 : 1.5 })),
+        marks.map((mark) => ({
+          ...box(mark, mark.inset),
+          stroke: mark.color,
+          strokeDash: mark.dash,
+          strokeWidth: mark.inset < 2 ? 3 : 1.5,
+        })),
       ),
       legendLayers(marks, -axisRoom + 12, narrowChart - 20),
     ],

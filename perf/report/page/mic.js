@@ -7,6 +7,8 @@ const fraction = (part, whole) => (whole > 0 ? part / whole : undefined);
 const idleShare = (kernel) => fraction(kernel.wasted, 32 * kernel.warp_instructions);
 const sideName = ({ run, kernel }) => `${run.title} (${onGpu(kernel) ? "PTX" : kernel.level})`;
 
+const briefName = ({ brief, name }) => Object.assign(nameOf(brief, 44), { title: name });
+
 // A side is one kernel in one run.
 const micFigures = [
   ["Threads", "count", (kernel) => kernel.threads],
@@ -33,7 +35,7 @@ const micFigures = [
 function micOverview(entries) {
   const rows = entries.flatMap((sides) => sides.map((side, index) => ({ ...side, first: index === 0 })));
   return table(rows, [
-    { title: "Kernel", cell: ({ kernel, first }) => first && nameOf(kernel.name, 44) },
+    { title: "Kernel", cell: ({ kernel, first }) => first && briefName(kernel) },
     {
       title: "Run",
       cell: ({ run, kernel }) => [
@@ -125,10 +127,11 @@ function paretoChart(sides) {
 function placeColumns(title, nameOfRow) {
   const placeOf = (path, prefix = "") =>
     Object.assign(nameOf(prefix + fileName(path), 48, "span.aside"), { title: path });
+  const calleeOf = ({ callee }) => callee && nameOf(`in ${callee}`, 80, "span.aside");
   const codeOf = ({ text, caller }) => [text && nameOf(text, 200, "code"), caller && placeOf(caller, "inlined at ")];
   return [
     { title, cell: (row) => [nameOfRow(row), row.source && placeOf(`${row.source.file}:${row.source.line}`)] },
-    { title: "Source", prose: true, cell: (row) => row.source && codeOf(row.source) },
+    { title: "Source", prose: true, cell: (row) => (row.source ? codeOf(row.source) : calleeOf(row)) },
   ];
 }
 
@@ -205,7 +208,7 @@ function micSection(runs) {
   if (entries.length === 0) return null;
   const variants = distinct(owners.map((run) => run.variant)).length > 1;
   const optionOf = ([{ run, kernel }]) =>
-    new Option(shortened((variants ? `${run.variant}: ` : "") + kernel.name, 110));
+    new Option(shortened((variants ? `${run.variant}: ` : "") + kernel.brief, 110));
   const menu = element("select", entries.map(optionOf));
   const holder = element("div.kernel");
   const choose = () => holder.replaceChildren(micDetails(entries[menu.selectedIndex]));

@@ -26,7 +26,13 @@ function rankCharts(run) {
   return element(
     "div.grid",
     chart(
-      { title: "Work and waiting", axis: "Time of a run", quantity: "time", series: ["work", "halo", "reductions"], stacked: true },
+      {
+        title: "Work and waiting",
+        axis: "Time of a run",
+        quantity: "time",
+        series: ["work", "halo", "reductions"],
+        stacked: true,
+      },
       isNumber(work) && `The busiest rank works ${show("ratio", work)} the mean time.`,
       "measured",
       (rank) => [rank.work_seconds, rank.halo_seconds, rank.reduction_seconds],

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -47,6 +48,33 @@ class Mic(unittest.TestCase):
         self.assertRegex(text, r"\nB1 step.cu:7 +product +1 +1-3 +2\.00 +divergent +29%\n")
         self.assertRegex(text, r"\nB1 step.cu:7 +product +ld.global.f32 +3 +4 +1\n")
         self.assertNotIn("sample", text)
+
+    def test_kernels_go_by_short_names_that_tell_them_apart(self) -> None:
+        names = {
+            "needle_cuda_shared_1(int*, int*, int, int, int, int)": "needle_cuda_shared_1",
+            "void (anonymous namespace)::sum<128u, true>(float (*)(int))": "sum<128u, true>",
+            "void cub::detail::Scan<cub::Policy<int>::Latest, int*>(int*)": "Scan<..> #1",
+            "void cub::detail::Scan<cub::Policy<long>::Latest, long*>(long*)": "Scan<..> #2",
+            "app::solve (phase 1)": "app::solve (phase 1)",
+        }
+        profile = made_up_mic.both_sides()
+        profile["runs"][1]["mic"] = [made_up_mic.chain_of_loops(name, "step") for name in names]
+        text = self.report(profile)
+        for name in names.values():
+            self.assertRegex(text, rf"\n{re.escape(name)} +simt:v100 ")
+
+    def test_what_has_no_line_is_placed_in_its_function(self) -> None:
+        profile = made_up_mic.both_sides()
+        kernel = profile["runs"][1]["mic"][0]
+        kernel["functions"].append("power(double, double)")
+        kernel["blocks"][1]["function"] = 1
+        del kernel["branches"][0]["source"]
+        self.assertRegex(self.report(profile), r"\nB1 +product .*\n    in power\n")
+
+    def test_lanes_without_a_thread_are_told_from_divergence(self) -> None:
+        # Of 20 instructions on 32 lanes, two threads execute 30 and sit out 10.
+        text = " ".join(self.report(made_up_mic.both_sides()).split())
+        self.assertIn("leaves 2% of the lane-instructions idle. Another 94% have no thread", text)
 
     def test_a_sample_is_stated(self) -> None:
         profile = made_up_mic.both_sides()
