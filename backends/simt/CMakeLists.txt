@@ -26,8 +26,9 @@ heddle_simt_part(heddle_simt_executor STATIC
   execute/waiting.cpp execute/warp.cpp
   instructions/asynchronous.cpp instructions/atomic.cpp instructions/bits.cpp instructions/collective.cpp
   instructions/comparison.cpp instructions/control.cpp instructions/conversion.cpp instructions/integer.cpp
-  instructions/lanes.cpp instructions/load_store.cpp instructions/move.cpp instructions/real.cpp 
-  instructions/rounding.cpp instructions/system_calls.cpp instructions/texture.cpp)
+  instructions/lanes.cpp instructions/load_store.cpp instructions/move.cpp instructions/packed.cpp
+  instructions/real.cpp instructions/rounding.cpp instructions/surface.cpp instructions/system_calls.cpp
+  instructions/texture.cpp)
 
 set(entry_points ${CMAKE_CURRENT_SOURCE_DIR}/runtime/entry_points.txt)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${entry_points})

@@ -170,6 +170,7 @@ void add_program_commands(CLI::App& app, Arguments& arguments) {
           "The device to stand in for (default v100)")
       ->transform(one_of_or_device(device_names, ""));
   add_seed(trace, request, "Shuffle the order of resident blocks and warps");
+  add_own_option(trace, request, {"--launches", "N", "End the program after so many launches, and report those"});
   add_model_options(trace, request);
   add_mic_options(trace, arguments);
   add_files(trace, arguments);

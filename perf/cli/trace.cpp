@@ -1,5 +1,6 @@
 // heddle trace: runs any CUDA program with the simt library preloaded, and reports the counts that it leaves.
 
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -52,6 +53,12 @@ int trace_command(const Arguments& arguments, Workers& workers) {
   request.mic &= counted;
   Environment environment = workers.simt_environment(request, program, counted ? folder.path() : "");
   if (arguments.quiet) environment["HEDDLE_SIMT_PROGRESS"] = "0";
+  // Rodinia's and NVIDIA's own programs read what they never wrote, or beyond an edge, and discard it. Whoever asks for
+  // MiC's figures wants them of such a program too.
+  for (const char* check : {"HEDDLE_SIMT_FRESH", "HEDDLE_SIMT_BOUNDS"}) {
+    if (request.mic && std::getenv(check) == nullptr) environment[check] = "warn";
+  }
+  if (request.options.count("--launches") != 0) environment["HEDDLE_SIMT_LAUNCHES"] = request.options["--launches"];
   const std::string ending = run_process(request.inputs, environment);
   const Profile profile = profile_from(folder.path(), request, ending);
   if (!arguments.quiet && !profile.runs.empty()) fmt::print(outputs.terminal(), "\n{}", profile_report(profile));

@@ -118,6 +118,9 @@ TEST_CASE("trace counts a program's kernels, and passes its failure on") {
   const auto profile = perf::Json::parse(contents_of(scratch.path("p"))).get<perf::Profile>();
   CHECK(perf::total_of(profile.runs.at(0).counts.value()).launches >= 2);
   CHECK_THAT(outcome.out, contains("spmv::"));
+  const Outcome ended = emulated(scratch, "trace --mic --launches 1 -- '" HEDDLE_CUDA_TESTS "' 'with alpha zero*'");
+  CHECK(ended.status == 0);
+  CHECK_THAT(ended.out, contains("ended after launch 1") && contains("instr./thread"));
   CHECK(emulated(scratch, "trace -- false").status == 1);
 }
 

@@ -7,6 +7,8 @@
 #include "heddle/backends/simt/decode/symbols.hpp"
 #include "heddle/backends/simt/fault.hpp"
 #include "heddle/backends/simt/instructions/lanes.hpp"
+#include "heddle/backends/simt/instructions/packed.hpp"
+#include "heddle/backends/simt/instructions/surface.hpp"
 
 namespace heddle::simt {
 namespace {
@@ -55,7 +57,8 @@ void decode_statement(Symbols& symbols, const ptx::Statement& statement, Instruc
     const bool known = decode_load_store(decoder) || decode_texture(decoder) || decode_move(decoder) ||
                        decode_control(decoder) || decode_comparison(decoder) || decode_conversion(decoder) ||
                        decode_atomic(decoder) || decode_collective(decoder) || decode_asynchronous(decoder) ||
-                       decode_integer(decoder) || decode_bits(decoder) || decode_real(decoder);
+                       decode_surface(decoder) || decode_packed(decoder) || decode_integer(decoder) ||
+                       decode_bits(decoder) || decode_real(decoder);
     decoder.require(known);
     decoder.finish();
   } catch (const Fault& fault) {

@@ -119,8 +119,12 @@ template <class Copy>
 Status with_symbol(const char* call, const void* symbol, std::size_t offset, Copy copy_at) {
   return enter([&](Runtime& runtime) {
     const Allocation* variable = runtime.find_variable(symbol);
-    if (variable == nullptr)
-      throw Fault(concatenate(call, " was given something that is not a __device__ or __constant__ variable"));
+    if (variable == nullptr) {
+      runtime.warn(concatenate(call,
+                               " was refused, as a GPU would refuse it: it needs a __device__ or __constant__ "
+                               "variable itself, not its address or its name in quotes"));
+      return invalid_symbol;
+    }
     return copy_at(PitchedPointer{reinterpret_cast<void*>(variable->begin + offset)});
   });
 }

@@ -24,6 +24,8 @@ constexpr ErrorText errors[] = {
     {invalid_configuration, "cudaErrorInvalidConfiguration", "invalid configuration argument"},
     {invalid_pitch, "cudaErrorInvalidPitchValue", "invalid pitch argument"},
     {invalid_symbol, "cudaErrorInvalidSymbol", "invalid device symbol"},
+    {invalid_texture, "cudaErrorInvalidTexture", "invalid texture reference"},
+    {invalid_format, "cudaErrorInvalidChannelDescriptor", "invalid channel descriptor"},
     {invalid_direction, "cudaErrorInvalidMemcpyDirection", "invalid copy direction"},
     {invalid_device_function, "cudaErrorInvalidDeviceFunction", "invalid device function"},
     {invalid_device, "cudaErrorInvalidDevice", "invalid device ordinal"},

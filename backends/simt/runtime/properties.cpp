@@ -69,13 +69,25 @@ std::vector<Field> fields_of(Runtime& runtime, int version) {
       {27, 16384},
       {28, 16384},
       {29, 2048},
-      {0, 0, Field::integer, 16},  // cubemaps and surfaces, of which there are none
-      {30, 512, Field::size},      // alignment of surfaces
-      {31, 1},                     // concurrent kernels
-      {32, 1},                     // error correction
-      {0, 0, Field::integer, 4},   // place on the bus; Windows driver
-      {40, 2},                     // copy engines
-      {41, 1},                     // unified addressing
+      {0, 0, Field::integer, 2},  // cubemaps, of which there are none
+      {55, 65536},                // surfaces in one, two and three dimensions
+      {56, 65536},
+      {57, 32768},
+      {58, 4096},
+      {59, 4096},
+      {60, 2048},
+      {61, 16384},  // in layers
+      {62, 2048},
+      {63, 16384},
+      {64, 16384},
+      {65, 2048},
+      {0, 0, Field::integer, 3},
+      {30, 512, Field::size},     // alignment of surfaces
+      {31, 1},                    // concurrent kernels
+      {32, 1},                    // error correction
+      {0, 0, Field::integer, 4},  // place on the bus; Windows driver
+      {40, 2},                    // copy engines
+      {41, 1},                    // unified addressing
       {36, memory_kilohertz, Field::dropped_in_13},
       {37, device.memory_bus_bits},
       {38, device.l2_bytes},

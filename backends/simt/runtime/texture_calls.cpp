@@ -1,5 +1,6 @@
-// CUDA arrays, texture objects, and the texture references that CUDA 12 dropped. An object's handle is a number of its
-// own, and a reference's the address of its variable in the PTX. Copies to and from arrays are in copy_calls.cpp.
+// CUDA arrays, texture and surface objects, and the texture references that CUDA 12 dropped. An object's handle is a
+// number of its own, and a reference's the address of its variable in the PTX. Copies to and from arrays are in
+// copy_calls.cpp.
 #include <algorithm>
 
 #include "heddle/backends/simt/runtime/runtime.hpp"
@@ -144,6 +145,15 @@ HEDDLE_ENTRY Status cudaDestroyTextureObject(std::uint64_t handle) {
     return handle == 0 || runtime.machine.textures.erase(handle) != 0 ? success : invalid_value;
   });
 }
+
+// A surface is kept as a texture of its array.
+HEDDLE_ENTRY Status cudaCreateSurfaceObject(std::uint64_t* handle, const Resource* resource) {
+  if (resource != nullptr && resource->kind != Resource::array) return last_error() = invalid_value;
+  const TextureSettings unused{};
+  return cudaCreateTextureObject(handle, resource, &unused, nullptr);
+}
+
+HEDDLE_ENTRY Status cudaDestroySurfaceObject(std::uint64_t handle) { return cudaDestroyTextureObject(handle); }
 
 HEDDLE_ENTRY Status cudaBindTexture(std::size_t* offset, const Sampling* reference, const void* memory,
                                     const ChannelFormat* format, std::size_t bytes) {

@@ -56,8 +56,28 @@ bool write_atomically(const std::string& path, const std::string& text) {
   });
 }
 
+// Ends the process at the start of one launch too many, so that a program which makes no more runs to its own end.
+class LaunchLimit final : public Observer {
+ public:
+  void launch_began(const LaunchEvent&) override {
+    const std::uint64_t most = settings_in_force().launches;
+    if (++launches_ <= most) return;
+    const std::string warning = "the program was ended after launch " + std::to_string(most) + ", as asked";
+    std::fflush(nullptr);
+    std::fprintf(stderr, "heddle simt: %s\n", warning.c_str());
+    with_runtime([&](const RuntimeStatus& status) { status.warnings.push_back(warning); });
+    write_counts();
+    _exit(0);
+  }
+
+ private:
+  std::uint64_t launches_ = 0;
+};
+
 void attach(bool on) {
+  static auto* const limit = new LaunchLimit();
   std::vector<Observer*> observers;
+  if (settings_in_force().launches != 0) observers.push_back(limit);
   for (const std::unique_ptr<Collector>& collector : collection->collectors) {
     if (on) observers.push_back(collector.get());
   }
@@ -85,7 +105,7 @@ void runtime_started() {
   collection = new Collection();
   add_collectors(settings_in_force());
   const char* folder = std::getenv("HEDDLE_SIMT_COUNTS");
-  if (folder == nullptr || *folder == '\0') return;
+  if (folder == nullptr || *folder == '\0') return attach(false);
   // Resolved now, as the program may change its directory.
   char* resolved = realpath(folder, nullptr);
   if (resolved == nullptr) stop(std::string("HEDDLE_SIMT_COUNTS is '") + folder + "': " + std::strerror(errno));

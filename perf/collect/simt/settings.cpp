@@ -36,6 +36,15 @@ double scale_setting(const char* name) {
   return scale;
 }
 
+std::uint64_t count_setting(const char* name) {
+  const std::string_view text = setting(name, "0");
+  std::uint64_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || end != text.data() + text.size())
+    throw Fault(concatenate(name, " is '", text, "'; it must be a whole number that is not negative"));
+  return count;
+}
+
 void check_scaled(double value, int most, const char* what) {
   if (value > most) throw Fault(concatenate("the scales that are set give more than ", most, " ", what));
 }
@@ -63,6 +72,7 @@ Settings read_settings() {
   Device& device = settings.device = path.empty() ? built_in_device() : *settings.from_file;
   settings.modelled = is_second("HEDDLE_SIMT_MODEL", "0", "1");
   settings.mic = is_second("HEDDLE_SIMT_MIC", "0", "1");
+  settings.launches = count_setting("HEDDLE_SIMT_LAUNCHES");
   ModelSettings& model = settings.model;
   model.round_robin = is_second("HEDDLE_SIMT_WARP_ORDER", "greedy", "round-robin");
   model.device_scale = scale_setting("HEDDLE_SIMT_DEVICE_SCALE");

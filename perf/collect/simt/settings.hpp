@@ -11,6 +11,7 @@ struct Settings {
   Device device;  // as the program is to see it
   bool modelled = false;
   bool mic = false;
+  std::uint64_t launches = 0;  // after which the program is ended; zero for no limit
   ModelSettings model;
   std::shared_ptr<const Device> from_file;  // owns the device's names
 };

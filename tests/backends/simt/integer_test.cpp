@@ -1,5 +1,6 @@
 // Integer and bit instructions against the host's arithmetic, mostly done in 128 bits or a bit at a time.
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "heddle/tests/backends/simt/rig.hpp"
@@ -173,6 +174,34 @@ TEST_CASE("bit fields, funnel shifts and byte permutations") {
   check("fns.b32 d, a, 31, -1;", [](uint32_t a) { return a == 0 ? ~0U : 31U - __builtin_clz(a); });
   check("{ .reg .b16 w, x, y, z; mov.b64 {w, x, y, z}, a; mov.b32 d, {z, x}; }",
         [](uint64_t a) -> uint32_t { return a >> 48 | (a & 0xffff0000); });
+}
+
+TEST_CASE("the parts of a word are computed on their own") {
+  const auto byte = [](uint32_t word, int part) -> int { return uint8_t(word >> 8 * part); };
+  const auto half = [](uint32_t word, int part) -> int { return int16_t(word >> 16 * part); };
+  const auto halves = [](int low, int high) { return uint32_t(high) << 16 | uint16_t(low); };
+  check("vabsdiff4.u32.u32.u32.add", [=](uint32_t a, uint32_t b, uint32_t c) {
+    for (int part = 0; part < 4; ++part) c += std::abs(byte(a, part) - byte(b, part));
+    return c;
+  });
+  check("vsub2.s32.s32.s32.sat", [=](uint32_t a, uint32_t b, uint32_t) {
+    const auto clamped = [=](int part) { return std::clamp(half(a, part) - half(b, part), -32768, 32767); };
+    return halves(clamped(0), clamped(1));
+  });
+  check("vavrg2.s32.s32.s32", [=](uint32_t a, uint32_t b, uint32_t) {
+    const auto mean = [=](int part) { return int(std::lround((half(a, part) + half(b, part)) / 2.0)); };
+    return halves(mean(0), mean(1));
+  });
+  check("vadd4.u32.u32.u32.sat d.b1, a.b3270, b, c;", [=](uint32_t, uint32_t b, uint32_t c) {
+    return (c & 0xffff00ff) | std::min(255, byte(b, 3) + byte(b, 1)) << 8;
+  });
+  check("vset2.s32.s32.ge",
+        [=](uint32_t a, uint32_t b, uint32_t) { return halves(half(a, 0) >= half(b, 0), half(a, 1) >= half(b, 1)); });
+  check("add.u16x2", [=](uint32_t a, uint32_t b) { return halves(half(a, 0) + half(b, 0), half(a, 1) + half(b, 1)); });
+  check("min.s16x2.relu", [=](uint32_t a, uint32_t b) {
+    return halves(std::max(0, std::min(half(a, 0), half(b, 0))), std::max(0, std::min(half(a, 1), half(b, 1))));
+  });
+  check("max.s32.relu", [](int32_t a, int32_t b) { return std::max({a, b, 0}); });
 }
 
 TEST_CASE("predicates combine") {

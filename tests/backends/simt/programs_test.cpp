@@ -60,6 +60,7 @@ TEST_CASE("CUDA C++ computes what the host does, optimized and not") {
 TEST_CASE("the runtime and driver calls behave as documented") {
   for (const std::string& name : cases_of("runtime")) passing("runtime", name);
   passing("with_driver");
+  CHECK(mentions(trace("runtime", "symbols").errors, "cudaMemcpyToSymbol was refused"));
   CHECK(mentions(trace("runtime", "streams_and_events").errors, "those times are the emulator's"));
 }
 
@@ -129,6 +130,18 @@ TEST_CASE("counts are written by each process that used CUDA, also after a fault
   CHECK(trace("faults", "host_access").counts.at(0)["copies"]["to_device"] == 1);
 }
 
+TEST_CASE("a limit on launches ends a program that would make more, and keeps the counts") {
+  const Outcome ended = trace("counted", "patterns", {{"LAUNCHES", "3"}, {"MIC", "1"}});
+  CHECK((ended.status == 0 && !mentions(ended.out, "passed")));
+  const Json& counts = ended.counts.at(0);
+  REQUIRE(counts["mic"].size() == 3);
+  CHECK(counts["mic"][0]["launches"] == 1);  // the fourth would have been its second
+  CHECK(mentions(counts["warnings"].at(0), "ended after launch 3"));
+  CHECK(mentions(trace("counted", "patterns", {{"LAUNCHES", "3"}, {"COUNTS", ""}}).errors, "ended after launch 3"));
+  CHECK(passing("counted", "patterns", {{"LAUNCHES", "8"}}).errors.empty());
+  stopping("counted", "patterns", {"HEDDLE_SIMT_LAUNCHES is 'few'"}, {{"LAUNCHES", "few"}});
+}
+
 TEST_CASE("a seed shakes out a race, and gives the same result each time") {
   CHECK(std::stoi(trace("counted", "racing").out) == 64 * 4);  // one update for each warp
   std::set<int> results;
@@ -165,6 +178,7 @@ TEST_CASE("a bad access is reported with its kernel, thread and line") {
                   "(32, 0, 0)");
   stops_in_kernel("local_overrun", "bytes of local memory", "overrun_local", first);
   stops_in_kernel("missing_texture", "a texture that is not bound", "fetch", first);
+  stops_in_kernel("surface_edge", "beyond the edge of a surface", "paint", "(3, 0, 0)");
 }
 
 TEST_CASE("a read out of bounds can be let pass, but not a write") {
@@ -216,7 +230,7 @@ TEST_CASE("the host's mistakes with device memory are reported") {
 }
 
 TEST_CASE("what is not supported stops with its name") {
-  stops_in_kernel("surface_instruction", "the instruction sust.b.1d.b32.trap is not supported", "paint", "(0, 0, 0)");
+  stops_in_kernel("gathering", "the instruction tld4.r.2d.v4.f32.f32 is not supported", "gather", "(0, 0, 0)");
   stopping("faults", "runtime_call", {"cudaGraphCreate is not supported"});
   stopping("faults", "driver_call", {"cuModuleLoadData is not supported"});
   stopping("faults", "closed_library", {"cublasCreate_v2 is not supported"});

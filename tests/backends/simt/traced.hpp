@@ -33,7 +33,7 @@ inline Outcome trace(const std::string& program, const std::string& argument = "
   fs::create_directory(scratch.path("counts"));
   settings.merge(Settings{{"COUNTS", scratch.path("counts")}, {"PROGRESS", "0"}});
   for (const char* name : {"DEVICE", "DEVICE_FILE", "DEVICE_SCALE", "SEED", "FRESH", "BOUNDS", "MODEL", "MIC",
-                           "WARP_ORDER", "CACHE_SCALE", "L1_SCALE", "L2_SCALE"})
+                           "LAUNCHES", "WARP_ORDER", "CACHE_SCALE", "L1_SCALE", "L2_SCALE"})
     settings.emplace(name, "");
   std::fflush(nullptr);
   const pid_t child = fork();

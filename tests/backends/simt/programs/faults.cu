@@ -119,10 +119,23 @@ __global__ void fetch(cudaTextureObject_t image, float* out) {
 void missing_texture() { fetch<<<1, 1>>>(0, allocate<float>(1)); }
 
 __global__ void paint(cudaSurfaceObject_t canvas) {
-  surf1Dwrite(1, canvas, 0);  // here
+  surf1Dwrite(1, canvas, 4 * threadIdx.x);  // here
 }
 
-void surface_instruction() { paint<<<1, 1>>>(0); }
+void surface_edge() {
+  cudaResourceDesc resource{cudaResourceTypeArray};
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
+  SUCCEEDS(cudaMallocArray(&resource.res.array.array, &format, 3, 0, cudaArraySurfaceLoadStore));
+  cudaSurfaceObject_t canvas = 0;
+  SUCCEEDS(cudaCreateSurfaceObject(&canvas, &resource));
+  paint<<<1, 4>>>(canvas);
+}
+
+__global__ void gather(cudaTextureObject_t texture, float4* out) {
+  *out = tex2Dgather<float4>(texture, 0, 0);  // here
+}
+
+void gathering() { gather<<<1, 1>>>(0, allocate<float4>(1)); }
 
 __global__ void add_previous(const int* in, int* out) {
   out[threadIdx.x] = in[threadIdx.x] + in[static_cast<int>(threadIdx.x) - 1];  // here
@@ -167,15 +180,13 @@ void closed_library() { find_function<int(void*)>("cublasCreate_v2")(nullptr); }
 void ordinary_crash() { *reinterpret_cast<volatile int*>(download(zeros<std::size_t>(1), 1)[0]) = 1; }
 
 int main(int argument_count, char** arguments) {
-  return run_case(argument_count, arguments, {CASE(past_the_end),    CASE(before_the_start), CASE(null_pointer),
-                                              CASE(after_free),      CASE(host_pointer),     CASE(misaligned),
-                                              CASE(shared_overrun),  CASE(local_overrun),    CASE(fresh_sum),
-                                              CASE(fresh_counter),   CASE(fresh_flags),      CASE(fresh_shared),
-                                              CASE(warp_barrier),    CASE(block_barrier),    CASE(too_many_to_wait_for),
-                                              CASE(assertion),       CASE(missing_texture),  CASE(too_many_threads),
-                                              CASE(too_many_blocks), CASE(too_much_shared),  CASE(over_launch_bounds),
-                                              CASE(host_access),     CASE(copy_too_long),    CASE(copy_wrong_way),
-                                              CASE(double_free),     CASE(runtime_call),     CASE(driver_call),
-                                              CASE(closed_library),  CASE(ordinary_crash),   CASE(surface_instruction),
-                                              CASE(stray_read)});
+  return run_case(argument_count, arguments,
+                  {CASE(past_the_end),       CASE(before_the_start), CASE(null_pointer),         CASE(after_free),
+                   CASE(host_pointer),       CASE(misaligned),       CASE(shared_overrun),       CASE(local_overrun),
+                   CASE(fresh_sum),          CASE(fresh_counter),    CASE(fresh_flags),          CASE(fresh_shared),
+                   CASE(warp_barrier),       CASE(block_barrier),    CASE(too_many_to_wait_for), CASE(assertion),
+                   CASE(missing_texture),    CASE(too_many_threads), CASE(too_many_blocks),      CASE(too_much_shared),
+                   CASE(over_launch_bounds), CASE(host_access),      CASE(copy_too_long),        CASE(copy_wrong_way),
+                   CASE(double_free),        CASE(runtime_call),     CASE(driver_call),          CASE(closed_library),
+                   CASE(ordinary_crash),     CASE(gathering),        CASE(surface_edge),         CASE(stray_read)});
 }

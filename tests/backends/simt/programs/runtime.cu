@@ -114,6 +114,7 @@ void symbols() {
   const int weight = 30;
   int found = 0;
   SUCCEEDS(cudaMemcpyToSymbol(weights, &weight, sizeof weight, 2 * sizeof(int)));
+  EXPECT(cudaMemcpyToSymbol("weights", &found, sizeof found) == cudaErrorInvalidSymbol);
   ++shared_with_host;
   add_weights<<<1, 1>>>();
   SUCCEEDS(cudaMemcpyFromSymbol(&found, total, sizeof found));

@@ -1,4 +1,4 @@
-// Textures and CUDA arrays. Every expected value follows from the programming guide's rules for fetching.
+// Textures, surfaces and CUDA arrays. Every expected value follows from the programming guide's rules for fetching.
 #include <numeric>
 
 #include "cases.cuh"
@@ -112,6 +112,28 @@ void rows() {
   EXPECT(cudaFreeArray(array) == cudaErrorInvalidResourceHandle);
 }
 
+__global__ void use_surfaces(cudaSurfaceObject_t plane, cudaSurfaceObject_t layers, float* out) {
+  surf2Dwrite(20.0F, plane, 4, 1);
+  surf2Dwrite(30.0F, plane, 16, 0, cudaBoundaryModeZero);
+  surf2Dwrite(make_float2(40, 50), plane, 8, 0);
+  out[0] = surf2Dread<float>(plane, 100, -1, cudaBoundaryModeClamp);
+  out[1] = surf2Dread<float>(plane, 0, 2, cudaBoundaryModeZero);
+  out[2] = surf2DLayeredread<float>(layers, 4, 0, 2);
+}
+
+void surfaces() {
+  const cudaResourceDesc plane = counting_array(4, 2, 0, cudaArraySurfaceLoadStore);
+  const cudaResourceDesc layers = counting_array(2, 2, 3, cudaArraySurfaceLoadStore | cudaArrayLayered);
+  cudaSurfaceObject_t objects[2] = {};
+  SUCCEEDS(cudaCreateSurfaceObject(&objects[0], &plane));
+  SUCCEEDS(cudaCreateSurfaceObject(&objects[1], &layers));
+  float* out = allocate<float>(3);
+  use_surfaces<<<1, 1>>>(objects[0], objects[1], out);
+  EXPECT(download(out, 3) == Floats{50, 0, 10});
+  EXPECT(fetched(in_plane, plane, {}, {{1, 1}, {0, 1}, {2, 0}}) == Floats{20, 5, 40});
+  SUCCEEDS(cudaDestroySurfaceObject(objects[0]));
+}
+
 #if CUDART_VERSION < 12000
 #pragma nv_diag_suppress 1215
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -132,7 +154,8 @@ void references() {
 #endif
 
 int main(int count, char** arguments) {
-  std::map<std::string, void (*)()> cases{CASE(indices), CASE(formats), CASE(edges), CASE(interpolation), CASE(rows)};
+  std::map<std::string, void (*)()> cases{CASE(indices),       CASE(formats), CASE(edges),
+                                          CASE(interpolation), CASE(rows),    CASE(surfaces)};
 #if CUDART_VERSION < 12000
   cases.insert(CASE(references));
 #endif
