@@ -124,4 +124,11 @@ TEST_CASE("trace counts a program's kernels, and passes its failure on") {
   CHECK(emulated(scratch, "trace -- false").status == 1);
 }
 
+TEST_CASE("with --mic, trace only warns of doubtful reads, unless told otherwise") {
+  const Scratch scratch;
+  const std::string settings = " -- printenv HEDDLE_SIMT_FRESH HEDDLE_SIMT_BOUNDS";
+  CHECK(heddle(scratch, "trace --mic" + settings, "HEDDLE_SIMT_BOUNDS=stop").out == "warn\nstop\n");
+  CHECK(heddle(scratch, "trace" + settings, "HEDDLE_SIMT_BOUNDS=stop").out == "stop\n");
+}
+
 }  // namespace heddle::test
