@@ -71,7 +71,7 @@ class Scatter {
     fill(space, "heddle::gnn::aggregate::clear", results, vertices_ * stride, maximum ? -unbounded<Scalar> : 0);
     const auto edges = static_cast<std::int64_t>(sources_.size());
     const std::int64_t batch = static_cast<std::int64_t>(messages_.size()) / width;
-    const auto columns = static_cast<std::uint32_t>(width);
+    [[maybe_unused]] const auto columns = static_cast<std::uint32_t>(width);  // nvcc 11.8 overlooks its uses
     for (std::int64_t first = 0; first < edges; first += batch) {
       const Work values{std::min(batch, edges - first) * width};
       for_each_index(space, "heddle::gnn::aggregate::gather", values,
