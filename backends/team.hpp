@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 #include "heddle/backends/devices.hpp"
 #include "heddle/backends/warp.hpp"
@@ -95,13 +96,21 @@ void launch_teams(const Space& space, const std::string& label, int teams, int i
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
-/// The latest described device that is no newer than the space's, with the sizes that the space's reports.
+/// The described device of the space's name, or else the latest that is no newer, with the sizes and the clock that the
+/// space's reports.
 inline Device description_of(const Kokkos::Cuda& space) {
   const cudaDeviceProp& own = space.cuda_device_prop();
   Device device = devices.front();
   for (const Device& described : devices) {
     if (described.architecture <= 10 * own.major + own.minor) device = described;
   }
+  for (const Device& described : devices) {
+    if (std::string_view(own.name).find(described.product) != std::string_view::npos) device = described;
+  }
+  int kilohertz = 0;  // which CUDA 13 has taken out of the properties
+  if (cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, space.cuda_device()) == cudaSuccess && kilohertz >= 1000)
+    device.clock_megahertz = kilohertz / 1000;
+  device.memory_gigabytes_per_second *= static_cast<double>(own.multiProcessorCount) / device.multiprocessors;
   device.multiprocessors = own.multiProcessorCount;
   device.warps_per_multiprocessor = own.maxThreadsPerMultiProcessor / 32;
   device.shared_bytes_per_multiprocessor = static_cast<int>(own.sharedMemPerMultiprocessor);

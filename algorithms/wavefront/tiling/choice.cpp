@@ -42,9 +42,11 @@ TileCosts described_costs(const Device& device, const LoopShape& shape) {
     costs.column = costs.row = cycle * (150 + device.l1_latency_cycles / 2.0 + latency * (29 + reads));
     costs.cell = cycle * exposed * (26 + reads) / (32 * device.integer_instructions_per_cycle);
   } else {
-    costs.row = cycle * (93 + latency * (3 + 1.3 * reads));
-    costs.column = costs.row + cycle * (65 + 5.6 * latency);  // staging
-    costs.cell = cycle * 1.2;
+    costs.row = cycle * (82 + latency * (3 + 1.3 * reads));
+    costs.column = costs.row + cycle * (40 + 5.6 * latency);  // staging
+    constexpr double passes = 2.6;  // in and out, and an operand, less what overlaps the waits
+    costs.cell = passes * static_cast<double>(shape.value_bytes) * device.multiprocessors /
+                 (1e9 * device.memory_gigabytes_per_second * device.memory_efficiency);
   }
   costs.start = cycle * (device.block_start_cycles + 2 * device.memory_latency_cycles);
   costs.synchronization = 1e-6 * device.launch_microseconds;
