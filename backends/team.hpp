@@ -28,14 +28,20 @@ struct LoneTeam {
   KOKKOS_FORCEINLINE_FUNCTION bool is_spare() const { return true; }
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const {}
 
-  /// Calls body(item) for each item in [begin, end), in any order, and for some twice.
+  /// Calls body(item) for each item in [begin, end), in any order, and for some twice. `begin` is not negative.
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void each(int begin, int end, const Body& body) const {
-    // A last block that overlaps the one before is quicker than the few items left over.
+    // The blocks start at multiples of their size. One at each end that overlaps them is quicker than the few items
+    // left.
     constexpr int lanes = lanes_of<Kokkos::DefaultHostExecutionSpace>;
     if (end - begin < lanes) {
       for (int item = begin; item < end; ++item) body(item);
       return;
+    }
+    if (begin % lanes != 0) {
+      HEDDLE_INDEPENDENT
+      for (int lane = 0; lane < lanes; ++lane) body(begin + lane);
+      begin += lanes - begin % lanes;
     }
     for (int first = begin; first < end - lanes; first += lanes) {
       HEDDLE_INDEPENDENT

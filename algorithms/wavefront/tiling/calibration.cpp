@@ -121,9 +121,15 @@ TileCosts calibrate(const TilingProblem& problem, const Rehearsal& rehearse, dou
   const double cells = cells_for(problem, rehearse, share_of_probe * seconds);
   const TileTiming centre = probe_of(problem.loop, problem.described, cells);
   std::vector<TileTiming> probes;
-  probes.reserve(shapes.size());
+  probes.reserve(shapes.size() + 1);
   for (const auto& [wider, taller] : shapes)
     probes.push_back({centre.loop, scaled(problem, centre.loop, centre.tile, wider, taller), 0});
+  // Where one thread alone is a rival, the others' probes cannot tell what a cell costs from what it costs to wake
+  // them.
+  const Tile alone = scaled(problem, centre.loop, centre.tile, HUGE_VAL, HUGE_VAL);
+  if (predicted_seconds(centre.loop, problem.described, alone) <
+      3 * predicted_seconds(centre.loop, problem.described, centre.tile))
+    probes.push_back({centre.loop, alone, 0});
   time_in_rounds(problem, rehearse, probes, start + share_of_shapes * seconds);
   const TileCosts costs = fit_costs(probes, problem.described);
 

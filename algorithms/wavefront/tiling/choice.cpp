@@ -74,11 +74,11 @@ TilingProblem cpu_problem(int threads, const LoopShape& shape) {
   TilingProblem problem = checked_problem(shape);
   TiledLoop& loop = problem.loop;
   loop.workers = threads;
-  loop.unevenness = 0.08;  // the examples lose from 0 to 15% on two Xeon cores with just two tiles abreast
   const auto bytes = static_cast<double>(shape.value_bytes);
   if (shape.keeping == Keeping::edges) {
     constexpr std::size_t ring_bytes = std::size_t{20} * 1024;  // leaves the cell's operands room in a 32 KiB L1
     const std::size_t tallest = ring_bytes / ((shape.print.oldest + 1) * shape.value_bytes);
+    loop.unevenness = 0.03;  // what two Xeon cores lose with just two tiles abreast; far more if bound to their rows
     loop.multiple = {8, 8};
     loop.most = {1 << 14, static_cast<int>(std::max<std::size_t>(tallest, 64))};
     problem.described = {0.037e-9 * bytes, 100e-9, 5e-9, 9e-9, 600e-9, 4e-6};
@@ -87,6 +87,7 @@ TilingProblem cpu_problem(int threads, const LoopShape& shape) {
     constexpr std::size_t rows_in_cache = 40;
     const std::size_t widest = host_processor().core_cache_bytes / (rows_in_cache * shape.value_bytes);
     loop.order = TileOrder::rows;
+    loop.unevenness = 0.14;
     loop.multiple = {8, 4};
     loop.most = {static_cast<int>(std::clamp<std::size_t>(widest, 64, longest_tile_side)), longest_tile_side};
     problem.described = {0.15e-9 * bytes, 50e-9, 1.5e-9, 40e-9, 400e-9, 4e-6};
