@@ -162,8 +162,9 @@ std::string notes_on(const std::string& workload) {
     return "Every time includes its set-up, of which Heddle's is under Plan. A peer that takes a quarter longer than "
            "the fastest peer runs once.";
   }
-  return "A peer that takes over half a second and 2.5 times the fastest peer's time runs once. Plan: Heddle's set-up, "
-         "which like the peers' is not in the time.";
+  return "A peer that takes over half a second and 2.5 times the fastest peer's time runs once; without --repeat, so "
+         "does one that takes over 5 s and 2.5 times Heddle's. Plan: Heddle's set-up, which like the peers' is not in "
+         "the time.";
 }
 
 }  // namespace
