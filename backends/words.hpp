@@ -172,7 +172,9 @@ class SimdWords {
 
   KOKKOS_FORCEINLINE_FUNCTION SimdWords operator&(SimdWords other) const { return SimdWords(bits_ & other.bits_); }
   KOKKOS_FORCEINLINE_FUNCTION SimdWords operator|(SimdWords other) const { return SimdWords(bits_ | other.bits_); }
-  KOKKOS_FORCEINLINE_FUNCTION SimdWords operator<<(int places) const { return SimdWords(bits_ << places); }
+  KOKKOS_FORCEINLINE_FUNCTION SimdWords operator<<(int places) const {
+    return SimdWords(bits_ << static_cast<Word>(places));
+  }
 
   KOKKOS_FORCEINLINE_FUNCTION SimdWords without(SimdWords other) const {
 #if HEDDLE_WORD_LANES == 4  // GCC 12 would make three instructions of two of these
@@ -189,7 +191,7 @@ class SimdWords {
 #ifdef __AVX512VBMI2__
     return SimdWords((WordVector)_mm512_shldi_epi64((__m512i)bits_, (__m512i)carry.bits_, 1));
 #else
-    return SimdWords(bits_ + bits_ + (carry.bits_ >> 63));
+    return SimdWords(bits_ + bits_ + (carry.bits_ >> Word{63}));
 #endif
   }
 
@@ -198,7 +200,7 @@ class SimdWords {
 #ifdef __AVX512VBMI2__
     return SimdWords(doubled(carry).bits_ - without(mask).bits_);
 #else
-    return SimdWords((bits_ & mask.bits_) + bits_ + (carry.bits_ >> 63));
+    return SimdWords((bits_ & mask.bits_) + bits_ + (carry.bits_ >> Word{63}));
 #endif
   }
 
@@ -208,9 +210,9 @@ class SimdWords {
     return SimdWords(
         (WordVector)_mm512_mask_shuffle_epi32((__m512i)bits_, 0x5555, (__m512i)other.bits_, _MM_PERM_DDBB));
 #elif HEDDLE_WORD_LANES == 4
-    return SimdWords((WordVector)_mm256_blend_epi32((__m256i)bits_, (__m256i)(other.bits_ >> 32), 0x55));
+    return SimdWords((WordVector)_mm256_blend_epi32((__m256i)bits_, (__m256i)(other.bits_ >> Word{32}), 0x55));
 #else
-    return SimdWords((bits_ & ~Word{0} << 32) | other.bits_ >> 32);
+    return SimdWords((bits_ & ~Word{0} << 32) | other.bits_ >> Word{32});
 #endif
   }
 
