@@ -1,4 +1,6 @@
-heddle_add_library(solver sparse/solver/cg.cpp sparse/solver/recurrence.cpp sparse/solver/sweep.cpp)
+heddle_add_library(solver sparse/solver/cg.cpp sparse/solver/folded.cpp sparse/solver/recurrence.cpp
+                   sparse/solver/stencil.cpp sparse/solver/sweep.cpp sparse/solver/swept_matrix.cpp
+                   sparse/solver/tile_order.cpp)
 target_link_libraries(heddle_solver PUBLIC heddle_sparse)
 heddle_compile_together(heddle_solver)
 

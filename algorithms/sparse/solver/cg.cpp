@@ -4,17 +4,9 @@
 #include <functional>
 
 #include "heddle/algorithms/sparse/solver/state.hpp"
-#include "heddle/algorithms/sparse/spmv.hpp"
 
 namespace heddle {
 namespace detail {
-
-struct FormatOfPlan {
-  template <class Space, class Scalar, class Offset>
-  static const SpmvFormat<Space, Scalar>& get(const SpmvPlan<Space, Scalar, Offset>& plan) {
-    return *plan.format_;
-  }
-};
 
 namespace {
 
@@ -28,23 +20,12 @@ std::unique_ptr<CgState<Space, Scalar>> state_for(const Space& space, const Matr
     throw OperandError("conjugate gradients need a square matrix, but this has " + std::to_string(matrix.rows()) +
                        " rows and " + std::to_string(matrix.columns()) + " columns");
   }
-  SpmvOptions options = setup.product;
-  options.operation = SpmvOperation::plain;  // a symmetric matrix is its own transpose
-  const auto plan = std::make_shared<SpmvPlan<Space, Scalar, Offset>>(space, matrix, options);
-  std::optional<Sweep> sweep;
-  if constexpr (!is_gpu<Space>) {
-    sweep = Sweep::plan(traits_of(space), HostThreads(space),
-                        Pattern(matrix.rows(), matrix.columns(), matrix.row_offsets(), matrix.column_indices()),
-                        FormatOfPlan::get(*plan).row_blocks());
-  }
+  const auto planned = plan_matrix(space, matrix, setup.product);
   auto state = std::make_unique<State>(
-      space, matrix.rows(), std::move(sweep),
-      [plan](const Space& on, const Input& x, const Array<Scalar, Space>& y) { plan->apply(on, 1, x, 0, y); });
-  state->matrix =
-      PlannedMatrix<Space, Scalar>{[plan]() -> const SpmvFormat<Space, Scalar>& { return FormatOfPlan::get(*plan); },
-                                   [plan] { return arrays_of(plan->matrix()); },
-                                   [plan](const Space& on, const Input& values) { plan->update_values(on, values); },
-                                   [plan] { return plan->explanation(); }};
+      space, matrix.rows(), planned->sweep(space),
+      [planned](const Space& on, const Input& x, const Array<Scalar, Space>& y) { planned->multiply(on, x, y); });
+  state->matrix = planned;
+  state->entries = matrix.values().size();
   if (setup.jacobi) {
     state->take_diagonal(space);
     state->preconditioner = State::Preconditioner::own_diagonal;
@@ -54,7 +35,7 @@ std::unique_ptr<CgState<Space, Scalar>> state_for(const Space& space, const Matr
 
 template <class State>
 State& state_in(const std::unique_ptr<State>& state) {
-  if (!state) throw Error("the solver's plan is empty: it was moved from");
+  if (!state) throw Error("the solver's plan is empty: it was moved from, or failed while taking new values");
   return *state;
 }
 
@@ -133,8 +114,18 @@ void CgPlan<Space, Scalar>::update_values(const Space& space, const Input& value
   const detail::ScopedRegion region("heddle::cg::update_values");
   auto& state = detail::state_in(state_);
   if (!state.matrix) throw OperandError("the plan was given an operator, and has no values to update");
-  state.matrix->update_values(space, values);
+  if (values.size() != state.entries) {
+    throw OperandError("values has " + std::to_string(values.size()) + " elements, but the matrix has " +
+                       std::to_string(state.entries) + " entries");
+  }
+  // A failure from here on must leave the plan empty rather than wrong.
+  auto set_aside = std::move(state_);
+  if (state.matrix->update_values(space, values)) {
+    state.blocks.sweep() = state.matrix->sweep(space);
+    state.blocks.sweep()->couple(state.coupling.sent_rows, state.coupling.coupled_rows);
+  }
   if (state.preconditioner == detail::CgState<Space, Scalar>::Preconditioner::own_diagonal) state.take_diagonal(space);
+  state_ = std::move(set_aside);
 }
 
 template <class Space, class Scalar>
@@ -169,9 +160,10 @@ std::size_t CgPlan<Space, Scalar>::bytes_moved() const {
   const auto& state = detail::state_in(state_);
   const bool swept = state.blocks.sweep() && !state.precondition;
   const int weights = state.weight_mask != 0 ? 1 : 0;
-  // Vectors read plus vectors written. A sweep's product and sums find theirs in cache, and only write s.
-  const int passes = swept ? 8 + weights : (state.precondition ? 13 : 10 + 2 * weights) + (state.matrix ? 2 : 0);
-  return passes * sizeof(Scalar) * state.blocks.rows() + (state.matrix ? state.matrix->format().bytes() : 0);
+  // Vectors read plus vectors written, the correction in every other iteration. A sweep's product and sums find theirs
+  // in cache, and only write s.
+  const int passes = swept ? 7 + weights : (state.precondition ? 13 : 9 + 2 * weights) + (state.matrix ? 2 : 0);
+  return passes * sizeof(Scalar) * state.blocks.rows() + (state.matrix ? state.matrix->bytes() : 0);
 }
 
 #define HEDDLE_INSTANTIATE(Space, Scalar) template class CgPlan<Space, Scalar>;

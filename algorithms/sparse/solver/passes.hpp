@@ -24,13 +24,22 @@ struct Weights {
   KOKKOS_FORCEINLINE_FUNCTION const Scalar* at(std::int64_t row) const { return values + (row & mask); }
 };
 
+template <class Lanes>
+KOKKOS_FORCEINLINE_FUNCTION Lanes times(const Lanes& a, const Lanes& b) {
+  Lanes product = Lanes::all(0);
+  product.add_product(a, b);
+  return product;
+}
+
 template <class Kind, class Scalar>
 struct StepAndTurn {
   static constexpr const char* label = "heddle::cg::update";
   using Lanes = Pack<Kind, Scalar>;
+  Scalar of_p;
+  Scalar of_z;
   Scalar alpha;
   Scalar beta;
-  Scalar* correction;
+  Scalar* correction;  // null where it does not move
   Scalar* r;
   Scalar* p;
   const Scalar* s;
@@ -39,19 +48,26 @@ struct StepAndTurn {
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t, std::int64_t begin, std::int64_t end,
                                          const Warp<Kind>& warp) const {
     const StepAndTurn own = *this;  // in registers, which the stores cannot alias
-    for (std::int64_t row = begin + warp.lane * Lanes::width; row < end; row += lanes_of<Kind>) {
-      const Lanes direction = Lanes::load(own.p + row);
-      Lanes moved = Lanes::load(own.correction + row);
-      Lanes residual = Lanes::load(own.r + row);
-      Lanes turned = Lanes::all(0);
-      moved.add_product(Lanes::all(own.alpha), direction);
-      residual.add_product(Lanes::all(-own.alpha), Lanes::load(own.s + row));
-      turned.add_product(Lanes::all(own.beta), direction);
-      turned.add_product(Lanes::load(own.weights.at(row)), residual);
-      moved.store(own.correction + row);
-      residual.store(own.r + row);
-      turned.store(own.p + row);
+    for (std::int64_t row = begin + warp.lane * Lanes::width; row < end; row += lanes_of<Kind>) own.update(row);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void update(std::int64_t row) const {
+    const Lanes direction = Lanes::load(p + row);
+    const Lanes weight = Lanes::load(weights.at(row));
+    const Lanes product = Lanes::load(s + row);
+    Lanes residual = Lanes::load(r + row);
+    if (correction != nullptr) {
+      Lanes moved = Lanes::load(correction + row);
+      Lanes step = times(Lanes::all(of_p), direction);
+      step.add_product(Lanes::all(of_z), times(weight, residual));
+      moved.add_product(Lanes::all(1), step);
+      moved.store(correction + row);
     }
+    residual.add_product(Lanes::all(-alpha), product);
+    Lanes turned = times(weight, residual);
+    turned.add_product(Lanes::all(beta), direction);
+    residual.store(r + row);
+    turned.store(p + row);
   }
 };
 
@@ -97,26 +113,39 @@ struct SumStep {
   Weights<Scalar> weights;
   CgSums* results;
 
+  struct Running {
+    Wide of[CgSums::count];
+
+    KOKKOS_FORCEINLINE_FUNCTION Running() {
+      for (Wide& sum : of) sum = Wide::all(0);
+    }
+  };
+
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t block, std::int64_t begin, std::int64_t end,
                                          const Warp<Kind>& warp) const {
-    const Wide zero = Wide::all(0);
-    Wide r_r = zero, z_r = zero, p_s = zero, z_s = zero, s_w_s = zero;
-    for (std::int64_t row = begin + warp.lane * Wide::width; row < end; row += lanes_of<Kind>) {
-      const Wide residual = widened(r + row);
-      const Wide product = widened(s + row);
-      const Wide weight = widened(weights.at(row));
-      Wide z = zero, w_s = zero;
-      z.add_product(weight, residual);
-      w_s.add_product(weight, product);
-      r_r.add_product(residual, residual);
-      z_r.add_product(z, residual);
-      p_s.add_product(widened(p + row), product);
-      z_s.add_product(z, product);
-      s_w_s.add_product(w_s, product);
-    }
-    const CgSums sums{{warp.sum(r_r.total()), warp.sum(z_r.total()), warp.sum(p_s.total()), warp.sum(z_s.total()),
-                       warp.sum(s_w_s.total())}};
-    if (warp.lane == 0) results[block] = sums;
+    Running sums;
+    for (std::int64_t row = begin + warp.lane * Wide::width; row < end; row += lanes_of<Kind>) add(row, sums);
+    finish(block, sums, warp);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(std::int64_t row, Running& sums) const {
+    const Wide residual = widened(r + row);
+    const Wide product = widened(s + row);
+    const Wide weight = widened(weights.at(row));
+    const Wide z = times(weight, residual);
+    sums.of[stepped::r_r].add_product(residual, residual);
+    sums.of[stepped::z_r].add_product(z, residual);
+    sums.of[stepped::p_s].add_product(widened(p + row), product);
+    sums.of[stepped::z_s].add_product(z, product);
+    sums.of[stepped::s_w_s].add_product(times(weight, product), product);
+    sums.of[stepped::r_s].add_product(residual, product);
+    sums.of[stepped::s_s].add_product(product, product);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish(std::int64_t block, const Running& sums, const Warp<Kind>& warp) const {
+    CgSums totals;
+    for (int place = 0; place < CgSums::count; ++place) totals.of[place] = warp.sum(sums.of[place].total());
+    if (warp.lane == 0) results[block] = totals;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static Wide widened(const Scalar* from) {
@@ -165,20 +194,27 @@ struct OnBlocks {
   }
 };
 
-/// One warp adds up the blocks' sums, into the place after them.
+/// The sums of a GPU's many blocks, added up in as many parts as the host can add in no time.
+struct PartialSums {
+  static constexpr int count = 32;
+  CgSums parts[count];
+};
+
 template <class Kind>
 struct AddBlocks {
   static constexpr const char* label = "heddle::cg::total";
-  CgSums* results;
+  const CgSums* results;
   std::int64_t blocks;
+  int parts;
+  PartialSums* totals;
 
-  KOKKOS_INLINE_FUNCTION void operator()(int, const Warp<Kind>& warp) const {
+  KOKKOS_INLINE_FUNCTION void operator()(int part, const Warp<Kind>& warp) const {
     CgSums total{};
-    for (std::int64_t block = warp.lane; block < blocks; block += Warp<Kind>::size) {
+    for (std::int64_t block = part * Warp<Kind>::size + warp.lane; block < blocks; block += parts * Warp<Kind>::size) {
       for (int place = 0; place < CgSums::count; ++place) total.of[place] += results[block].of[place];
     }
     for (double& sum : total.of) sum = warp.sum(sum);
-    if (warp.lane == 0) results[blocks] = total;
+    if (warp.lane == 0) totals->parts[part] = total;
   }
 };
 

@@ -38,7 +38,7 @@ class Recurrence {
     if (given.of[given::bad_weights] != 0) failure = CgStatus::breakdown;
     double before = std::numeric_limits<double>::infinity();
     for (bool first = true;; first = false) {
-      const CgSums sums = vectors_.restart(scale);
+      const CgSums sums = vectors_.restart(scale, first && given.of[given::guessed] == 0);
       const double b_norm = std::sqrt(sums.of[restarted::b_b]);
       const double residual = std::sqrt(sums.of[restarted::r_r]) / b_norm;
       if (residual <= options.tolerance) return {CgStatus::converged, iterations_, residual};
@@ -50,9 +50,10 @@ class Recurrence {
       if (!first) before = residual;
       // The true residual cannot follow the recurrence further than rounding allows. Where it has once fallen short,
       // aim lower.
-      const double epsilon = single_ ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
-      failure = iterate(b_norm * std::max(options.tolerance / (first ? 1 : 4), epsilon * residual));
-      vectors_.correct(scale);
+      const double goal = b_norm * std::max(options.tolerance / (first ? 1 : 4), epsilon() * residual);
+      Move owed;
+      failure = diagonal_ ? iterate_with_diagonal(goal * goal, owed) : iterate_with_function(goal * goal);
+      vectors_.correct(owed, scale);
     }
   }
 
@@ -60,31 +61,56 @@ class Recurrence {
   static constexpr double least_progress = 0.9;  // from one restart to the next
 
   double rounded(double value) const { return single_ ? static_cast<float>(value) : value; }
+  double epsilon() const {
+    return single_ ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
+  }
 
-  // Until the recurrence's residual is within `goal` or the limit is reached; otherwise it returns why not.
-  std::optional<CgStatus> iterate(double goal) {
+  static bool finite(const CgSums& sums) {
+    return std::all_of(sums.of, sums.of + CgSums::count, [](double sum) { return std::isfinite(sum); });
+  }
+
+  // Each of these two goes on until the recurrence's r * r is within `goal` or the limit is reached; otherwise it
+  // returns why not. `owed` is what the correction still lacks.
+  std::optional<CgStatus> iterate_with_diagonal(double goal, Move& owed) {
+    // The last direction is (p - z) / beta, so every other iteration can leave the correction in memory. Above this
+    // beta, that rounds a step by at most about 8 units in the last place.
+    constexpr double least_beta = 1.0 / 64;
+    double alpha = 0;
+    double beta = 0;
+    for (bool first = true;; first = false) {
+      const bool put_off = owed.of_z == 0 && beta >= least_beta;
+      const CgSums sums = vectors_.step_and_turn(put_off ? Move{} : owed, alpha, beta);
+      owed = put_off ? Move{alpha / beta, -alpha / beta} : Move{};
+      const double r_r = sums.of[stepped::r_r];
+      const double z_r = sums.of[stepped::z_r];
+      if (!first && r_r <= goal) return std::nullopt;
+      if (!finite(sums)) return CgStatus::not_finite;
+      if (z_r <= 0 || sums.of[stepped::p_s] <= 0) return CgStatus::breakdown;
+      alpha = rounded(z_r / sums.of[stepped::p_s]);
+      owed.of_p += alpha;
+      // Foreseeing the last residual saves the product of a direction that would not be used.
+      const double next_r_r = r_r - alpha * (2 * sums.of[stepped::r_s] - alpha * sums.of[stepped::s_s]);
+      if (++iterations_ >= limit_ || next_r_r + 16 * epsilon() * r_r <= goal) return std::nullopt;
+      beta = rounded(std::max(0.0, 1 - alpha * (2 * sums.of[stepped::z_s] - alpha * sums.of[stepped::s_w_s]) / z_r));
+    }
+  }
+
+  std::optional<CgStatus> iterate_with_function(double goal) {
     double alpha = 0;
     double beta = 0;
     double previous_z_r = 0;
     for (bool first = true;; first = false) {
-      const CgSums sums = diagonal_ ? vectors_.step_and_turn(alpha, beta) : vectors_.turn_and_step(alpha, beta);
+      const CgSums sums = vectors_.turn_and_step(alpha, beta);
       if (!first) ++iterations_;
-      if (!first && std::sqrt(sums.of[stepped::r_r]) <= goal) return std::nullopt;
-      if (!std::all_of(sums.of, sums.of + CgSums::count, [](double sum) { return std::isfinite(sum); }))
-        return CgStatus::not_finite;
+      if (!first && sums.of[stepped::r_r] <= goal) return std::nullopt;
+      if (!finite(sums)) return CgStatus::not_finite;
       if (iterations_ >= limit_) return std::nullopt;
-
-      const double z_r = sums.of[diagonal_ ? stepped::z_r : stepped::z_s];
-      double curvature = sums.of[stepped::p_s];
-      if (!diagonal_ && !first) {
-        beta = z_r / previous_z_r;
-        curvature -= beta * z_r / alpha;
-      }
+      const double z_r = sums.of[stepped::z_s];
+      beta = first ? 0 : z_r / previous_z_r;
+      const double curvature = sums.of[stepped::p_s] - (first ? 0 : beta * z_r / alpha);
       if (z_r <= 0 || curvature <= 0) return CgStatus::breakdown;
       alpha = rounded(z_r / curvature);
       previous_z_r = z_r;
-      if (diagonal_)
-        beta = std::max(0.0, 1 - alpha * (2 * sums.of[stepped::z_s] - alpha * sums.of[stepped::s_w_s]) / z_r);
     }
   }
 

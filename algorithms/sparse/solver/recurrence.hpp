@@ -8,12 +8,12 @@ namespace heddle::detail {
 
 /// What one pass over the vectors gathers. The enumerations below name its places.
 struct CgSums {
-  static constexpr int count = 5;
+  static constexpr int count = 7;
   double of[count];
 };
 
 namespace given {
-enum { rows, magnitude, bad_weights };  // the magnitude is the sum of |b|
+enum { rows, magnitude, guessed, bad_weights };  // the sum of |b|, and how many elements of x are not zero
 }
 
 namespace restarted {
@@ -22,8 +22,14 @@ enum { r_r, b_b };
 
 /// With r the residual, z the preconditioned residual, p the direction, s = A * p, and W the diagonal preconditioner.
 namespace stepped {
-enum { r_r, z_r, p_s, z_s, s_w_s };
+enum { r_r, z_r, p_s, z_s, s_w_s, r_s, s_s };
 }
+
+/// A change to x, in multiples of the present p and z.
+struct Move {
+  double of_p = 0;
+  double of_z = 0;
+};
 
 /// The vector side. It works on the residual times `scale`, and collects a correction to x.
 class CgVectors {
@@ -34,15 +40,16 @@ class CgVectors {
   virtual ~CgVectors() = default;
 
   virtual CgSums measure() = 0;
-  /// Works out the residual anew, and clears the direction and the correction.
-  virtual CgSums restart(double scale) = 0;
-  /// With a diagonal preconditioner: moves by alpha * p, makes p = z + beta * p, and multiplies it.
-  virtual CgSums step_and_turn(double alpha, double beta) = 0;
+  /// Works out the residual anew, and clears the direction and the correction. If x is zero that takes no product.
+  virtual CgSums restart(double scale, bool x_is_zero) = 0;
+  /// With a diagonal preconditioner: adds `move` to the correction and -alpha * s to r, makes p = z + beta * p, and
+  /// multiplies it.
+  virtual CgSums step_and_turn(const Move& move, double alpha, double beta) = 0;
   /// With the caller's: makes p = z + beta * p, moves by alpha * p, and then preconditions r and multiplies z. Of the
   /// sums, z_s is z * r and p_s is z * A * z.
   virtual CgSums turn_and_step(double alpha, double beta) = 0;
-  /// Adds the correction, divided by `scale`, to x.
-  virtual void correct(double scale) = 0;
+  /// Adds the correction and `move`, divided by `scale`, to x.
+  virtual void correct(const Move& move, double scale) = 0;
   virtual void clear_x() = 0;
 };
 

@@ -23,7 +23,8 @@ class RowBlocks {
         sweep_(std::move(sweep)),
         length_(is_gpu<Space> ? FixedRuns::on<Space>(rows).length : cpu_block_rows),
         count_(sweep_ ? static_cast<std::int64_t>(sweep_->bounds().size()) - 1 : (rows + length_ - 1) / length_),
-        sums_(allocate<CgSums, Space>("heddle::cg::sums", count_ + 1)) {}
+        sums_(allocate<CgSums, Space>("heddle::cg::sums", count_)),
+        partial_(allocate<PartialSums, Space>("heddle::cg::sums", 1)) {}
 
   std::int32_t rows() const { return rows_; }
   std::optional<Sweep>& sweep() { return sweep_; }
@@ -51,10 +52,17 @@ class RowBlocks {
 
   /// Waits for the sums that the blocks have left, and adds them up.
   CgSums total(const Space& space) const {
-    static const std::string label = AddBlocks<Kind>::label;
-    launch_warps<Warp<Kind>>(space, label, 1, AddBlocks<Kind>{sums(), count_});
-    if constexpr (!is_gpu<Space>) fence(space, "heddle::cg::total");
-    return read_back(space, sums() + count_);
+    CgSums all{};
+    if constexpr (is_gpu<Space>) {
+      const auto parts = static_cast<int>(std::min<std::int64_t>(count_ / Warp<Kind>::size + 1, PartialSums::count));
+      for_each_warp(space, parts, AddBlocks<Kind>{sums(), count_, parts, partial_.data()});
+      const PartialSums partial = read_back(space, partial_.data());
+      all = added(partial.parts, parts);
+    } else {
+      fence(space, "heddle::cg::total");
+      all = added(sums(), count_);
+    }
+    return all;
   }
 
   /// An array for a value a row, padded to whole packs, whose pages are first touched by the threads that use them.
@@ -68,12 +76,21 @@ class RowBlocks {
  private:
   static constexpr std::int64_t cpu_block_rows = 1024;
 
+  static CgSums added(const CgSums* parts, std::int64_t count) {
+    CgSums all{};
+    for (std::int64_t part = 0; part < count; ++part) {
+      for (int place = 0; place < CgSums::count; ++place) all.of[place] += parts[part].of[place];
+    }
+    return all;
+  }
+
   Traits traits_;
   std::int32_t rows_;
   std::optional<Sweep> sweep_;
   std::int64_t length_;
   std::int64_t count_;
   Array<CgSums, Space> sums_;
+  Array<PartialSums, Space> partial_;
 };
 
 }  // namespace heddle::detail

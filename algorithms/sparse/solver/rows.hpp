@@ -41,17 +41,20 @@ template <class Scalar>
 struct MeasureRow {
   static constexpr const char* label = "heddle::cg::measure";
   const Scalar* b;
+  const Scalar* x;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row, CgSums& sums) const {
     sums.of[given::magnitude] += larger(b[row], -b[row]);
+    sums.of[given::guessed] += x[row] != 0 ? 1 : 0;
   }
 };
 
-/// s holds A * x.
+/// s holds A * x, unless x is zero.
 template <class Scalar>
 struct RestartRow {
   static constexpr const char* label = "heddle::cg::residual";
   double scale;
+  bool x_is_zero;
   const Scalar* b;
   Scalar* correction;
   Scalar* r;
@@ -60,7 +63,7 @@ struct RestartRow {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row, CgSums& sums) const {
     const double given = scale * b[row];
-    const double residual = given - scale * s[row];
+    const double residual = x_is_zero ? given : given - scale * s[row];
     sums.of[restarted::r_r] += residual * residual;
     sums.of[restarted::b_b] += given * given;
     r[row] = static_cast<Scalar>(residual);
@@ -72,11 +75,18 @@ template <class Scalar>
 struct CorrectRow {
   static constexpr const char* label = "heddle::cg::correct";
   double factor;
+  Move move;
   const Scalar* correction;
+  const Scalar* r;
+  const Scalar* p;
+  Weights<Scalar> weights;
   Scalar* x;
 
+  // After a NaN, p and r may be spoilt although the correction is not.
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t row, CgSums&) const {
-    x[row] = static_cast<Scalar>(x[row] + factor * correction[row]);
+    double step = move.of_p != 0 ? move.of_p * p[row] : 0;
+    if (move.of_z != 0) step += move.of_z * (*weights.at(row) * r[row]);
+    x[row] = static_cast<Scalar>(x[row] + factor * (correction[row] + step));
   }
 };
 

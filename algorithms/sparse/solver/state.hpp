@@ -2,22 +2,15 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <utility>
 
+#include "heddle/algorithms/sparse/solver/planned_matrix.hpp"
 #include "heddle/algorithms/sparse/solver/row_blocks.hpp"
 #include "heddle/algorithms/sparse/solver/rows.hpp"
 
 namespace heddle::detail {
-
-/// A planned matrix with either width of offset.
-template <class Space, class Scalar>
-struct PlannedMatrix {
-  std::function<const SpmvFormat<Space, Scalar>&()> format;
-  std::function<CsrArrays<Scalar>()> arrays;
-  std::function<void(const Space&, const Array<const Scalar, Space>&)> update_values;
-  std::function<std::string()> explanation;
-};
 
 template <class Space, class Scalar>
 class CgState {
@@ -50,13 +43,14 @@ class CgState {
   }
 
   void take_diagonal(const Space& space) {
-    blocks.each_row(space, TakeDiagonal<Scalar>{matrix->arrays(), s.data()});
+    matrix->copy_diagonal(space, blocks, s.data());
     set_weights(space, s.data());
   }
 
   RowBlocks<Space> blocks;
   LinearOperator<Space, Scalar> multiply;
-  std::optional<PlannedMatrix<Space, Scalar>> matrix;
+  std::shared_ptr<PlannedMatrix<Space, Scalar>> matrix;  // none for the caller's operator
+  std::size_t entries = 0;
   CgCoupling<Space, Scalar> coupling;
   Vector correction, r, p, s;
 
@@ -72,18 +66,10 @@ template <class Space, class Scalar>
 struct SweepKernel {
   static constexpr const char* label = "heddle::cg::sweep";
   const Sweep& sweep;
-  const SpmvFormat<Space, Scalar>& format;
-  StepAndTurn<KindOf<Space>, Scalar> update;
-  Operands<Scalar> operands;
-  SumStep<KindOf<Space>, Scalar> sum;
+  const PlannedMatrix<Space, Scalar>& matrix;
+  SweptWork<Scalar> work;
 
-  void operator()(int thread, const Warp<Space>&) const {
-    const std::int64_t* bounds = sweep.bounds().data();
-    sweep.run(
-        thread, [&](std::int64_t block) { update(block, bounds[block], bounds[block + 1], {}); },
-        [&](std::int64_t block) { format.multiply_block(block, operands); },
-        [&](std::int64_t block) { sum(block, bounds[block], bounds[block + 1], {}); });
-  }
+  void operator()(int thread, const Warp<Space>&) const { matrix.iterate(sweep, thread, work); }
 };
 
 template <class Space, class Scalar>
@@ -96,29 +82,31 @@ class CgSolve final : public CgVectors {
       : space_(space), state_(state), blocks_(state.blocks), b_(b), x_(x) {}
 
   CgSums measure() override {
-    blocks_.each_row(space_, MeasureRow<Scalar>{b_});
+    blocks_.each_row(space_, MeasureRow<Scalar>{b_, x_.data()});
     CgSums sums = blocks_.total(space_);
     sums.of[given::rows] = blocks_.rows();
     sums.of[given::bad_weights] = state_.bad_weights;
     return combined(sums);
   }
 
-  CgSums restart(double scale) override {
-    multiply(x_, state_.s);
-    blocks_.each_row(space_, RestartRow<Scalar>{scale, b_, state_.correction.data(), state_.r.data(), state_.p.data(),
-                                                state_.s.data()});
+  CgSums restart(double scale, bool x_is_zero) override {
+    if (!x_is_zero) multiply(x_, state_.s);
+    blocks_.each_row(space_, RestartRow<Scalar>{scale, x_is_zero, b_, state_.correction.data(), state_.r.data(),
+                                                state_.p.data(), state_.s.data()});
     // An earlier solve may have left NaNs where this pass and the products do not reach.
     for (const Vector* vector : {&state_.r, &state_.p, &state_.s}) clear(*vector, blocks_.rows());
     for (const Vector* vector : {&state_.z, &state_.a_z}) clear(*vector, 0);
     return combined(blocks_.total(space_));
   }
 
-  CgSums step_and_turn(double alpha, double beta) override {
+  CgSums step_and_turn(const Move& move, double alpha, double beta) override {
     Scalar* const p = state_.p.data();
     Scalar* const s = state_.s.data();
-    const StepAndTurn<Kind, Scalar> update{static_cast<Scalar>(alpha),
+    const StepAndTurn<Kind, Scalar> update{static_cast<Scalar>(move.of_p),
+                                           static_cast<Scalar>(move.of_z),
+                                           static_cast<Scalar>(alpha),
                                            static_cast<Scalar>(beta),
-                                           state_.correction.data(),
+                                           move.of_p != 0 ? state_.correction.data() : nullptr,
                                            state_.r.data(),
                                            p,
                                            s,
@@ -130,8 +118,7 @@ class CgSolve final : public CgVectors {
       multiply(state_.p, state_.s);
     } else if constexpr (!is_gpu<Space>) {
       if (state_.coupling.start) state_.coupling.start(space_, unpadded(state_.p));
-      for_each_warp(space_, sweep->threads(),
-                    SweepKernel<Space, Scalar>{*sweep, state_.matrix->format(), update, {1, p, 0, s}, sum});
+      for_each_warp(space_, sweep->threads(), SweepKernel<Space, Scalar>{*sweep, *state_.matrix, {update, s, sum}});
       if (state_.coupling.finish) state_.coupling.finish(space_, unpadded(state_.s));
     }
     blocks_.run(space_, sum, sweep ? &sweep->late_blocks() : nullptr);
@@ -149,8 +136,9 @@ class CgSolve final : public CgVectors {
     return combined(blocks_.total(space_));
   }
 
-  void correct(double scale) override {
-    blocks_.each_row(space_, CorrectRow<Scalar>{1 / scale, state_.correction.data(), x_.data()});
+  void correct(const Move& move, double scale) override {
+    blocks_.each_row(space_, CorrectRow<Scalar>{1 / scale, move, state_.correction.data(), state_.r.data(),
+                                                state_.p.data(), weights(), x_.data()});
   }
 
   void clear_x() override {

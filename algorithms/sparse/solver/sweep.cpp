@@ -1,6 +1,7 @@
 #include "heddle/algorithms/sparse/solver/sweep.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace heddle::detail {
 namespace {
@@ -21,14 +22,12 @@ std::vector<std::int32_t> places_of(const std::vector<bool>& marks) {
 
 }  // namespace
 
-std::optional<Sweep> Sweep::plan(const Traits& traits, const HostThreads& threads, const Pattern& pattern,
-                                 const std::vector<RowBlock>& blocks) {
-  if (blocks.empty() || pattern.entries() == 0) return std::nullopt;
+std::optional<Sweep> Sweep::share(const Traits& traits, const Pattern& pattern, std::vector<std::int64_t> bounds) {
   Sweep sweep;
-  for (const RowBlock& block : blocks) sweep.bounds_.push_back(block.row);
-  const auto count = static_cast<std::int64_t>(blocks.size()) - 1;
+  sweep.bounds_ = std::move(bounds);
+  const auto count = static_cast<std::int64_t>(sweep.bounds_.size()) - 1;
   const auto cost_before = [&](std::int64_t block) {
-    return pattern.start(blocks[block].row) + row_cost * blocks[block].row;
+    return pattern.start(sweep.bounds_[block]) + row_cost * sweep.bounds_[block];
   };
   const int busy = threads_for(traits, pattern.work());
   sweep.shares_ = balanced_bounds(count, busy, cost_before);
@@ -42,35 +41,61 @@ std::optional<Sweep> Sweep::plan(const Traits& traits, const HostThreads& thread
     if (static_cast<double>(share * busy) > most_imbalance * static_cast<double>(cost_before(count)))
       return std::nullopt;
   }
+  return sweep;
+}
 
-  std::vector<std::int64_t> first_read(count);
-  sweep.last_read_.resize(count);
-  threads.run("heddle::cg::reach", busy, [&](int thread) {
-    for (std::int64_t block = sweep.shares_[thread]; block < sweep.shares_[thread + 1]; ++block) {
-      auto least = static_cast<std::int32_t>(blocks[block].row);
+std::optional<Sweep> Sweep::share_equal_blocks(const Traits& traits, const Pattern& pattern, std::int64_t length) {
+  std::vector<std::int64_t> bounds;
+  for (std::int64_t row = 0; row < pattern.rows(); row += length) bounds.push_back(row);
+  bounds.push_back(pattern.rows());
+  return share(traits, pattern, std::move(bounds));
+}
+
+std::optional<Sweep> Sweep::plan(const Traits& traits, const HostThreads& threads, const Pattern& pattern,
+                                 const std::vector<RowBlock>& blocks) {
+  if (blocks.empty() || pattern.entries() == 0) return std::nullopt;
+  std::vector<std::int64_t> bounds(blocks.size());
+  std::transform(blocks.begin(), blocks.end(), bounds.begin(), [](const RowBlock& block) { return block.row; });
+  std::optional<Sweep> sweep = share(traits, pattern, bounds);
+  if (!sweep) return sweep;
+  std::vector<Reach> reaches(blocks.size() - 1);
+  threads.run("heddle::cg::reach", sweep->threads(), [&](int thread) {
+    for (std::int64_t block = sweep->first_block(thread); block < sweep->first_block(thread + 1); ++block) {
+      auto least = static_cast<std::int32_t>(bounds[block]);
       std::int32_t most = least;
-      const std::int32_t* end = pattern.indices() + pattern.start(blocks[block + 1].row);
+      const std::int32_t* end = pattern.indices() + pattern.start(bounds[block + 1]);
       for (const std::int32_t* column = pattern.indices() + pattern.start(least); column < end; ++column) {
         least = std::min(least, *column);
         most = std::max(most, *column);
       }
-      first_read[block] = sweep.block_of(least);
-      sweep.last_read_[block] = sweep.block_of(most);
+      reaches[block] = {least, most, bounds[block]};
     }
   });
-
-  sweep.shared_.resize(count);
-  for (int thread = 0; thread < busy; ++thread) {
-    const std::int64_t begin = sweep.shares_[thread];
-    const std::int64_t end = sweep.shares_[thread + 1];
-    if (begin == end) continue;
-    const std::int64_t least = *std::min_element(first_read.begin() + begin, first_read.begin() + end);
-    const std::int64_t most = *std::max_element(sweep.last_read_.begin() + begin, sweep.last_read_.begin() + end);
-    std::fill(sweep.shared_.begin() + least, sweep.shared_.begin() + begin, true);
-    if (most >= end) std::fill(sweep.shared_.begin() + end, sweep.shared_.begin() + most + 1, true);
-  }
-  sweep.couple({}, {});
+  sweep->order(reaches);
   return sweep;
+}
+
+void Sweep::order(const std::vector<Reach>& reaches) {
+  last_read_.resize(reaches.size());
+  complete_.resize(reaches.size());
+  shared_.assign(reaches.size(), false);
+  for (int thread = 0; thread < threads(); ++thread) {
+    const std::int64_t begin = shares_[thread];
+    const std::int64_t end = shares_[thread + 1];
+    std::int64_t least = begin;
+    std::int64_t past = end;
+    std::int64_t written = end;
+    for (std::int64_t block = end - 1; block >= begin; --block) {
+      last_read_[block] = block_of(reaches[block].last_read);
+      complete_[block] = written;
+      written = std::min(written, block_of(reaches[block].first_written));
+      least = std::min(least, block_of(reaches[block].first_read));
+      past = std::max(past, last_read_[block] + 1);
+    }
+    std::fill(shared_.begin() + least, shared_.begin() + begin, true);
+    std::fill(shared_.begin() + end, shared_.begin() + past, true);
+  }
+  couple({}, {});
 }
 
 void Sweep::couple(const std::vector<std::int32_t>& sent_rows, const std::vector<std::int32_t>& coupled_rows) {
