@@ -1,6 +1,7 @@
 // The options of a cg run and the verdict on its answer, for one process or several.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <sstream>
@@ -63,20 +64,31 @@ struct ResidualSquares {
 /// From the operands as rounded to Scalar.
 template <class Scalar>
 ResidualSquares residual_squares(const HostMatrix& matrix, const double* b, const Scalar* x) {
-  ResidualSquares squares;
-  for (std::int32_t row = 0; row < matrix.rows(); ++row) {
-    long double sum = 0;
-    long double size = 0;
-    for (std::int64_t at = matrix.row_offsets()[row]; at < matrix.row_offsets()[row + 1]; ++at) {
-      const long double value = static_cast<Scalar>(matrix.values()[at]);
-      const long double product = value * x[matrix.column_indices()[at]];
-      sum += product;
-      size += std::abs(product);
+  const detail::HostThreads threads;
+  const int tasks = threads.tasks_for(matrix.entries());
+  std::vector<ResidualSquares> parts(tasks);
+  threads.run("heddle::residual", tasks, [&](int task) {
+    const std::int64_t* offsets = matrix.row_offsets().data();
+    const std::int32_t* columns = matrix.column_indices().data();
+    const double* values = matrix.values().data();
+    const std::int64_t rows = matrix.rows();
+    ResidualSquares squares;
+    for (std::int64_t row = rows * task / tasks; row < rows * (task + 1) / tasks; ++row) {
+      long double sum = 0;
+      long double size = 0;
+      for (std::int64_t at = offsets[row]; at < offsets[row + 1]; ++at) {
+        const long double product = static_cast<long double>(static_cast<Scalar>(values[at])) * x[columns[at]];
+        sum += product;
+        size += std::abs(product);
+      }
+      squares.add_row<Scalar>(static_cast<Scalar>(b[row]), sum, size, offsets[row + 1] - offsets[row]);
     }
-    squares.add_row<Scalar>(static_cast<Scalar>(b[row]), sum, size,
-                            matrix.row_offsets()[row + 1] - matrix.row_offsets()[row]);
-  }
-  return squares;
+    parts[task] = squares;
+  });
+  ResidualSquares all;
+  for (const ResidualSquares& part : parts)
+    all = {all.residual + part.residual, all.rhs + part.rhs, all.rounding + part.rounding};
+  return all;
 }
 
 /// Fills in the run's result and verdict.
@@ -97,8 +109,8 @@ inline void judge_cg(Run& run, const CgResult& result, const CgOptions& options,
 }
 
 inline void count_cg_work(Run& run, const CgResult& result, const HostMatrix& matrix, std::size_t bytes_per_iteration) {
-  constexpr double flops_per_row = 19;  // 7 to update and 12 to sum
-  const auto steps = static_cast<double>(result.iterations + 1);
+  constexpr double flops_per_row = 23;  // 7 to update and 16 to sum
+  const auto steps = static_cast<double>(std::max<std::int64_t>(result.iterations, 1));
   run.flops = steps * (2.0 * matrix.entries() + flops_per_row * matrix.rows());
   run.bytes = steps * static_cast<double>(bytes_per_iteration);
 }

@@ -77,7 +77,12 @@ template <class Scalar>
 std::vector<SolverPath> mkl_solvers(const PeerOperands<Scalar>& operands) {
   const std::string version = start_mkl(operands.threads);
   std::vector<SolverPath> solvers;
-  for (MklPath path : mkl_paths_for(operands)) {
+  std::vector<MklPath> paths = mkl_paths_for(operands);
+  // A short solve does not repay mkl_sparse_optimize.
+  paths.push_back({"plain CSR, symmetric", SPARSE_MATRIX_TYPE_SYMMETRIC, false});
+  if (operands.block_size > 1)
+    paths.push_back({"optimized, symmetric BSR", SPARSE_MATRIX_TYPE_SYMMETRIC, true, operands.block_size});
+  for (MklPath path : paths) {
     for (const bool with_dot : {false, true}) {
       path.with_dot = with_dot;
       solvers.push_back({"mkl", version, path.name + (with_dot ? ", dotmv" : ""), [=]() -> PeerSolve {

@@ -12,6 +12,8 @@ endfunction()
 
 if(TARGET heddle_peer_eigen)
   heddle_add_solver_peer(eigen Eigen3::Eigen)
+  # GCC 12 mistakes its own AVX-512 intrinsics, which Eigen uses, for reads of unset values.
+  target_compile_options(heddle_peer_eigen_cg PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
 if(TARGET heddle_peer_mkl)
   heddle_add_solver_peer(mkl "${mkl_library}")

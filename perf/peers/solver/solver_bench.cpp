@@ -34,7 +34,7 @@ struct Arena {
   std::int64_t limit;
   std::function<void()> wait;
   std::function<void()> spoil_x;
-  std::function<bool()> solved;
+  std::function<ResidualSquares()> residual;
 
   void run(Solver& solver) const {
     spoil_x();
@@ -50,33 +50,46 @@ struct Arena {
     });
     solver.plan_seconds.push_back(planning);
     solver.seconds.push_back(planning + solving);
-    solver.verified = solver.verified && solved();
+    // The peers stop on their recurrence's residual, from which the true one drifts a little.
+    constexpr double drift = 1.5;
+    solver.verified = solver.verified && residual().within(drift * tolerance);
   }
 
-  // The time that a path would take for `iterations`, by the faster of two short runs.
-  double estimate(const SolverPath& path, std::int64_t iterations) const {
-    constexpr std::int64_t trial = 6;
+  struct Outlook {
+    double seconds;   // that `iterations` would take, the plan included
+    double residual;  // after the trial's
+  };
+
+  Outlook try_out(const SolverPath& path, std::int64_t iterations) const {
+    const std::int64_t trial = std::clamp<std::int64_t>(iterations / 2, 1, 5);
     PeerSolve solve;
     const double planning = seconds_of([&] { solve = path.plan(); });
-    double least = std::numeric_limits<double>::infinity();
-    for (int round = 0; round < 2; ++round) least = std::min(least, seconds_of([&] { solve(0, trial); }));
-    return planning + least / trial * static_cast<double>(iterations);
+    solve(0, 1);  // touches the vectors
+    wait();
+    const double solving = seconds_of([&] {
+      solve(0, trial);
+      wait();
+    });
+    return {planning + solving * static_cast<double>(iterations) / static_cast<double>(trial), residual().relative()};
   }
 
-  std::vector<Solver> best_of(const std::vector<SolverPath>& paths, std::int64_t iterations) const {
+  // Each peer's fastest path among those that take the steps that Heddle does. MKL accepts some that it gets wrong.
+  std::vector<Solver> best_of(const std::vector<SolverPath>& paths, const Solver& heddle) const {
+    const double expected = try_out(heddle.path, heddle.iterations).residual;
     std::vector<Solver> best;
-    double least = 0;
+    std::pair<bool, double> least;
     for (const SolverPath& path : paths) {
       try {
-        const double seconds = estimate(path, iterations);
+        const Outlook outlook = try_out(path, heddle.iterations);
+        const std::pair rank(!(std::abs(outlook.residual - expected) <= expected / 100 + tolerance), outlook.seconds);
         if (best.empty() || best.back().path.name != path.name) {
           best.push_back({path});
-        } else if (seconds < least) {
+        } else if (rank < least) {
           best.back().path = path;
         } else {
           continue;
         }
-        least = seconds;
+        least = rank;
       } catch (const Declined&) {
         continue;
       }
@@ -90,7 +103,8 @@ void compete(Arena arena, Solver heddle, const std::vector<SolverPath>& paths, i
   arena.run(heddle);  // warms up, and tells how many iterations there will be
   if (!heddle.verified) throw InputError(result.input, "conjugate gradients do not solve it; 'run cg' says why");
   if (repeat != 1) heddle = {heddle.path, {}, {}, heddle.iterations};
-  std::vector<Solver> peers = arena.best_of(paths, heddle.iterations);
+  arena.limit = 2 * heddle.iterations + 10;  // ends a peer that has gone wrong
+  std::vector<Solver> peers = arena.best_of(paths, heddle);
   for (int round = 0; round < (repeat > 0 ? repeat : 3); ++round) {
     if (repeat != 1) arena.run(heddle);
     double fastest = std::numeric_limits<double>::infinity();
@@ -133,16 +147,13 @@ void run_system(const Space& space, const HostMatrix& on_host, const Request& re
     return [&system, &result, planned](double tolerance, std::int64_t limit) {
       system.set_x(0);
       const std::int64_t iterations = planned->solve(system.space, system.b, system.x, {tolerance, limit}).iterations;
-      result.bytes = static_cast<double>(planned->bytes_moved()) * static_cast<double>(iterations + 1);
+      if (tolerance != 0) result.bytes = static_cast<double>(planned->bytes_moved()) * static_cast<double>(iterations);
       return iterations;
     };
   };
   const double tolerance = cg_options(request).tolerance;
-  // The peers stop on their recurrence's residual, from which the true one drifts a little.
-  constexpr double drift = 1.5;
   const Arena arena{tolerance, 10 * std::int64_t{matrix.rows()}, [&] { detail::fence(space, "heddle::wait"); },
-                    [&] { system.set_x(std::numeric_limits<Scalar>::quiet_NaN()); },
-                    [&] { return system.residual().within(drift * tolerance); }};
+                    [&] { system.set_x(std::numeric_limits<Scalar>::quiet_NaN()); }, [&] { return system.residual(); }};
   result.variant = "auto";
   result.input_bytes = static_cast<double>(matrix.bytes());
   compete(arena, {{"heddle", "", "", plan}}, paths, request.repeat, result);
