@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <new>
 #include <string>
 #include <string_view>
@@ -27,7 +28,13 @@ struct Failure : Error {
 thread_local std::array<char, 512> last_error;
 std::atomic<int> living_plans{0};
 bool started_here = false;
-bool stopped_here = false;
+bool stopped = false;
+
+// Kokkos aborts if it is started again, and the program may be the one that stops it.
+void watch_for_the_stop() {
+  static std::once_flag once;
+  std::call_once(once, [] { Kokkos::push_finalize_hook([] { stopped = true; }); });
+}
 
 int report(int code, const char* cause) {
   std::snprintf(last_error.data(), last_error.size(), "%s", cause);
@@ -58,6 +65,7 @@ template <class Action>
 int on_device(const Action& action) noexcept {
   return guarded([&] {
     if (!Kokkos::is_initialized()) throw Failure(HEDDLE_BAD_STATE, "Kokkos is not running: call heddle_initialize");
+    watch_for_the_stop();
     action();
     fence(Space(), "heddle::c");
   });
@@ -140,10 +148,12 @@ struct heddle_cg {
 
 int heddle_initialize() {
   return guarded([] {
-    if (Kokkos::is_initialized()) return;
-    if (stopped_here) throw Failure(HEDDLE_BAD_STATE, "Kokkos has been stopped, and cannot start again");
-    Kokkos::initialize();
-    started_here = true;
+    if (stopped) throw Failure(HEDDLE_BAD_STATE, "Kokkos has been stopped, and cannot start again");
+    if (!Kokkos::is_initialized()) {
+      Kokkos::initialize();
+      started_here = true;
+    }
+    watch_for_the_stop();
   });
 }
 
@@ -151,7 +161,6 @@ int heddle_finalize() {
   return guarded([] {
     if (!started_here || !Kokkos::is_initialized()) return;
     if (living_plans != 0) throw Failure(HEDDLE_BAD_STATE, "plans not yet destroyed: " + std::to_string(living_plans));
-    stopped_here = true;
     Kokkos::finalize();
   });
 }
