@@ -67,6 +67,11 @@ std::string lead_text(const BenchCase& each) {
   return lead ? figure(*lead) + "x" : "-";
 }
 
+std::string peak_text(const BenchCase& each) {
+  const std::optional<double>& bandwidth = each.platform.bandwidth;
+  return bandwidth ? percentage(each.bytes / each.seconds.median / *bandwidth) : "-";
+}
+
 std::string products_tables(const Cases& cases) {
   const std::string times = table_with_peers(
       cases, {"input", "plan", "heddle"}, {"lead", "of peak"},
@@ -75,8 +80,7 @@ std::string products_tables(const Cases& cases) {
       },
       [](const PeerTime& peer) { return time_of(peer.seconds, peer.verified); },
       [](const BenchCase& each) {
-        const std::optional<double>& bandwidth = each.platform.bandwidth;
-        return Cells{lead_text(each), bandwidth ? percentage(each.bytes / each.seconds.median / *bandwidth) : "-"};
+        return Cells{lead_text(each), peak_text(each)};
       });
   const std::string plans = table_with_peers(
       cases, {"time to plan", "heddle"}, {"products", "memory"},
@@ -103,7 +107,8 @@ std::string workload_table(Cases cases) {
     return !each.peers.empty() && std::all_of(each.peers.begin(), each.peers.end(),
                                               [&](const PeerTime& peer) { return peer.quality == each.quality; });
   };
-  if (cases[0].workload != "cg" && std::all_of(cases.begin(), cases.end(), all_alike)) {
+  const bool solver = cases[0].workload == "cg";
+  if (!solver && std::all_of(cases.begin(), cases.end(), all_alike)) {
     for (BenchCase& each : cases) {
       each.quality_name.reset();
       each.quality.reset();
@@ -111,14 +116,18 @@ std::string workload_table(Cases cases) {
     }
   }
   const std::optional<std::string>& quality = cases[0].quality_name;
+  Cells last_headings{"lead", "plan"};
+  if (solver) last_headings.emplace_back("of peak");
   const std::string times = table_with_peers(
-      cases, {cases[0].workload + (quality ? " (" + *quality + ")" : ""), "heddle"}, {"lead", "plan"},
+      cases, {cases[0].workload + (quality ? " (" + *quality + ")" : ""), "heddle"}, last_headings,
       [](const BenchCase& each) {
         return Cells{name_of(each), with_quality(time_of(each.seconds, each.verified), each.quality)};
       },
       [](const PeerTime& peer) { return with_quality(time_of(peer.seconds, peer.verified), peer.quality); },
-      [](const BenchCase& each) {
-        return Cells{lead_text(each), each.plan_seconds > 0 ? duration(each.plan_seconds) : "-"};
+      [solver](const BenchCase& each) {
+        Cells cells{lead_text(each), each.plan_seconds > 0 ? duration(each.plan_seconds) : "-"};
+        if (solver) cells.push_back(peak_text(each));
+        return cells;
       });
   return times + "\n";
 }
@@ -153,6 +162,20 @@ std::string summary_of(const std::vector<BenchCase>& cases, bool standard) {
                              figure(*std::min_element(leads.begin(), leads.end()))));
 }
 
+// A solver's lead means little if it stopped sooner than its peers.
+std::string iterations_summary(const Cases& cases) {
+  std::optional<double> widest;
+  for (const BenchCase& each : cases) {
+    if (each.workload != "cg" || !each.verified || !each.quality) continue;
+    const double own = *each.quality;
+    for (const PeerTime& peer : each.peers) {
+      const double theirs = peer.quality.value_or(0);
+      if (peer.verified && theirs > 0) widest = std::max(widest.value_or(0), std::abs(own - theirs) / theirs);
+    }
+  }
+  return widest ? fmt::format("Iterations differ from a peer's by at most {:.1f}%.\n", 100 * *widest) : "";
+}
+
 std::string notes_on(const std::string& workload) {
   if (workload == "spmv") {
     return "Products: how many of Heddle's own its plan costs. Memory: the peak while planning, the input included, "
@@ -160,7 +183,8 @@ std::string notes_on(const std::string& workload) {
   }
   if (workload == "cg") {
     return "Every time includes its set-up, of which Heddle's is under Plan. A peer that takes a quarter longer than "
-           "the fastest peer runs once.";
+           "the fastest peer runs once. Of peak: the bytes that Heddle's iterations must move (modelled), over that "
+           "time and the measured bandwidth.";
   }
   return "A peer that takes over half a second and 2.5 times the fastest peer's time runs once; without --repeat, so "
          "does one that takes over 5 s and 2.5 times Heddle's. Plan: Heddle's set-up, which like the peers' is not in "
@@ -178,7 +202,7 @@ std::string bench_report(const std::vector<BenchCase>& cases) {
   return describe_platform(cases[0].backend, cases[0].platform) +
          wrapped(fmt::format("{}, beside {}", cases[0].precision, fmt::join(versions, ", "))) + "\n" +
          (products ? products_tables(cases) : workload_tables(cases)) + wrapped(legend + notes_on(cases[0].workload)) +
-         summary_of(cases, true) + summary_of(cases, false);
+         summary_of(cases, true) + summary_of(cases, false) + iterations_summary(cases);
 }
 
 }  // namespace heddle::perf

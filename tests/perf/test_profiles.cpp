@@ -49,6 +49,19 @@ TEST_CASE("a benchmark's summary is the geometric mean over peers that were righ
              contains("4.00x one, 0.50x two, 2.00x the fastest peer") && contains("0.50x.") && contains("WRONG"));
 }
 
+TEST_CASE("the solver's benchmark gives its share of the bandwidth, and how far the iterations differ") {
+  perf::BenchCase each;
+  each.workload = "cg";
+  each.verified = true;
+  each.seconds.median = 2;
+  each.bytes = 9e9;
+  each.platform.bandwidth = 10e9;
+  each.quality = 78;
+  each.peers = {
+      {"one", "", "", {3}, 0, true, 80}, {"two", "", "", {4}, 0, true, 77}, {"bad", "", "", {1}, 0, false, 9}};
+  CHECK_THAT(perf::bench_report({each}), contains("of peak\n") && contains(" 45%\n") && contains("at most 2.5%"));
+}
+
 TEST_CASE("one repeat is one run, and several are taken in turn after a warm-up") {
   std::string calls;
   const auto kernel = [&](char name) { return [&calls, name](int) { calls += name; }; };
