@@ -67,7 +67,11 @@ TEST_CASE("the solver benchmark's peers solve the system in as many iterations")
   REQUIRE(outcome.status == 0);
   const perf::Json cases = outcome.json()["cases"];
   REQUIRE(cases.size() == 2);
-  for (const perf::Json& each : cases) CHECK(each["peers"].contains("kokkos-kernels"));
+  for (const perf::Json& each : cases) {
+    CHECK(each["peers"].contains("kokkos-kernels"));
+    for (const perf::Json& peer : each.at("peer_details"))
+      CHECK(std::abs(peer.at("quality").get<double>() - each.at("quality").get<double>()) <= 1);
+  }
 }
 #endif
 

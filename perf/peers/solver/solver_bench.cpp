@@ -63,13 +63,21 @@ struct Arena {
   Outlook try_out(const SolverPath& path, std::int64_t iterations) const {
     const std::int64_t trial = std::clamp<std::int64_t>(iterations / 2, 1, 5);
     PeerSolve solve;
-    const double planning = seconds_of([&] { solve = path.plan(); });
-    solve(0, 1);  // touches the vectors
-    wait();
-    const double solving = seconds_of([&] {
-      solve(0, trial);
+    const double planning = seconds_of([&] {
+      solve = path.plan();
       wait();
     });
+    solve(0, 1);  // touches the vectors
+    wait();
+    // One disturbed trial must not cost a peer its best path.
+    constexpr int trials = 3;
+    double solving = std::numeric_limits<double>::infinity();
+    for (int time = 0; time < trials; ++time) {
+      solving = std::min(solving, seconds_of([&] {
+                           solve(0, trial);
+                           wait();
+                         }));
+    }
     return {planning + solving * static_cast<double>(iterations) / static_cast<double>(trial), residual().relative()};
   }
 
