@@ -94,6 +94,12 @@ SplitMatrix<Space::memory_space, double> blocks_of(const HostMatrix& whole, cons
   return {block(true), block(false), on_device<std::int64_t>(others)};
 }
 
+HostMatrix doubled(const HostMatrix& matrix) {
+  Numbers values(matrix.values().data(), matrix.values().data() + matrix.entries());
+  for (double& value : values) value *= 2;
+  return matrix.with_values(detail::to_array("test", values));
+}
+
 Numbers waves(std::int64_t size) {
   Numbers numbers(size);
   for (std::int64_t at = 0; at < size; ++at) numbers[at] = std::cos(0.7 * at);
@@ -260,6 +266,31 @@ TEST_CASE("distributed conjugate gradients take the steps of one process") {
       Space(), [](const Space& space, const auto& in, const auto& out) { Kokkos::deep_copy(space, out, in); });
   CHECK(plan.solve(Space(), own_b, x).converged());
   CHECK(largest_difference(on_host(x), cuts.part(on_host(alone), ranks.rank())) <= 1e-7);
+}
+
+TEST_CASE("ranks that sweep a folded matrix or a stencil take the same steps, with new values too") {
+  if (detail::is_gpu<Space>) return;  // which has no sweep
+  const Communicator ranks(MPI_COMM_WORLD);
+  const bool mesh = GENERATE(true, false);
+  const std::string spec = mesh ? "fem:30:1" : "stencil7:30";
+  const Cuts cuts(ranks.size(), 27000);
+  const Numbers b = waves(27000);
+  const CgOptions few_steps{0, 4};
+  const CgSetup small_cache{true, {SpmvVariant::automatic, 0, 1 << 16}};
+  DistributedCgPlan<Space> plan(Space(), MPI_COMM_WORLD, rows_of<double>(generate_matrix(spec), ranks, cuts, cuts),
+                                small_cache);
+  if (ranks.rank() == ranks.size() - 1)
+    CHECK(plan.explanation().find(mesh ? "folded" : "a stencil of 7") != std::string::npos);
+  for (const HostMatrix& whole : {generate_matrix(spec), doubled(generate_matrix(spec))}) {
+    const auto alone = on_device<double>(Numbers(b.size()));
+    CgPlan<Space>(Space(), convert<double, std::int32_t>(Space(), whole), {true, {SpmvVariant::csr_scalar}})
+        .solve(Space(), on_device<double>(b), alone, few_steps);
+    const auto own_b = on_device<double>(cuts.part(b, ranks.rank()));
+    const auto x = on_device<double>(Numbers(own_b.size()));
+    CHECK(plan.solve(Space(), own_b, x, few_steps).iterations == 4);
+    CHECK(largest_difference(on_host(x), cuts.part(on_host(alone), ranks.rank())) <= 1e-11);
+    plan.update_values(Space(), rows_of<double>(doubled(whole), ranks, cuts, cuts).values);
+  }
 }
 
 TEST_CASE("a bad argument on one rank is thrown on all") {
