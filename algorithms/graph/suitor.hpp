@@ -12,7 +12,7 @@
 
 #include "heddle/algorithms/graph/operands.hpp"
 #include "heddle/algorithms/graph/tie_breaks.hpp"
-#include "heddle/backends/unroll.hpp"
+#include "heddle/backends/hints.hpp"
 #include "heddle/core/parallel/frontier.hpp"
 #include "heddle/core/parallel/rounds.hpp"
 

@@ -60,7 +60,7 @@ std::int64_t compare(const Space& space, Measure measure, const Sequence<Space>&
     throw OperandError(std::string(name) + ": both sides of the tile " + to_string(options.tile) + " must be positive");
   fence(space, "heddle::sequences::wait");  // the host reads the symbols
   const std::unique_ptr<Engine> engine = engine_on(space);
-  const std::unique_ptr<Engine> host = is_gpu<Space> ? engine_on(Kokkos::DefaultHostExecutionSpace()) : nullptr;
+  const std::unique_ptr<Engine> host = is_gpu<Space> ? host_engine() : nullptr;
   const Comparison comparison{measure, *engine, host ? *host : *engine, options, steps};
   const std::int64_t distance = first.symbol_bytes == 1 && second.symbol_bytes == 1
                                     ? distance_as<std::uint8_t>(comparison, first, second)

@@ -14,6 +14,7 @@
 
 #include "heddle/algorithms/wavefront/bits/pair.hpp"
 #include "heddle/algorithms/wavefront/bits/recurrences.hpp"
+#include "heddle/backends/hints.hpp"
 
 namespace heddle::detail::bits {
 
@@ -157,7 +158,7 @@ class DiagonalSearch {
     for (std::int32_t* const end = rows + size; rows != end; ++rows, diagonal += stride) {
       const std::int64_t row = *rows;
       const std::uint64_t unlike = unlike_bits(down + row, across + (row + diagonal));
-      if (__builtin_expect(unlike == 0, 0)) {
+      if (HEDDLE_RARELY(unlike == 0)) {
         *rows = follow(pair, *rows, static_cast<int>(diagonal));
       } else {
         *rows += first_unlike<Symbol>(unlike);

@@ -100,9 +100,8 @@ std::unique_ptr<Engine> engine_on(const Space& space) {
 
 #define HEDDLE_INSTANTIATE(Space) template std::unique_ptr<Engine> engine_on(const Space&);
 HEDDLE_FOR_EACH_SPACE(HEDDLE_INSTANTIATE)
-#ifdef HEDDLE_DEVICE_ONLY
-HEDDLE_INSTANTIATE(Kokkos::DefaultHostExecutionSpace)  // for the last stages of an alignment
-#endif
 #undef HEDDLE_INSTANTIATE
+
+std::unique_ptr<Engine> host_engine() { return engine_on(Kokkos::DefaultHostExecutionSpace()); }
 
 }  // namespace heddle::detail::bits

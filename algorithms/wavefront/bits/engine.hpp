@@ -84,4 +84,7 @@ class ThreadEngine : public Engine {
 template <class Space>
 std::unique_ptr<Engine> engine_on(const Space& space);
 
+/// For the last stages of an alignment on a GPU, in a build that may have no other kernel for the host.
+std::unique_ptr<Engine> host_engine();
+
 }  // namespace heddle::detail::bits
