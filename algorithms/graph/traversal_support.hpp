@@ -1,4 +1,4 @@
-// The traversal algorithms' checks of their operands, and the form in which their kernels hold a graph.
+// The traversal algorithms' checks of their operands.
 #pragma once
 
 #include <cstdint>
@@ -27,18 +27,6 @@ WeightRange<Weight> check_path_weights(const Space& space, const Array<const Wei
 template <class Space, class Offset, class Weight>
 void check_no_overflow(const Space& space, const WeightedGraph<typename Space::memory_space, Offset, Weight>& input,
                        const Weight* distances, std::int64_t rows);
-
-/// The lists of a graph's arcs out or in.
-template <class Offset>
-struct ArcLists {
-  const Offset* offsets;
-  const std::int32_t* neighbors;
-};
-
-template <class Memory, class Offset>
-ArcLists<Offset> raw(const Adjacency<Memory, Offset>& lists) {
-  return {lists.offsets.data(), lists.neighbors.data()};
-}
 
 /// The index-th of some places scattered over [0, size), for sampling.
 KOKKOS_FORCEINLINE_FUNCTION std::int64_t scattered(std::int64_t index, std::int64_t size) {
