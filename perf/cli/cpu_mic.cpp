@@ -81,15 +81,9 @@ Run characterize_program(const Request& request, Workers& workers, int output) {
   command.insert(command.end(), request.inputs.begin(), request.inputs.end());
   const std::string ending = run_process(command, environment, output);
 
-  Run run = blank_run(request, "");
-  run.workload = "profile";
-  run.backend = "serial";
-  run.precision.clear();
-  run.seed = 0;
+  Run run = blank_program_run(request, "serial");
   run.platform.threads = 1;
-  run.platform.heddle = heddle_version;
   run.platform.machine = machine_name();
-  run.platform.date = present_date();
   if (!ending.empty()) run.failed = callgrind_trouble(folder.path()).value_or("the program " + ending);
   std::vector<std::string> warnings;
   run.mic = dumps.kernels(warnings);

@@ -13,6 +13,16 @@
 #include "heddle/perf/report/table.hpp"
 
 namespace heddle::perf {
+namespace {
+
+Json document_with(const Profile& profile, const Analysis& analysis) {
+  Json document = profile;
+  if (std::any_of(profile.runs.begin(), profile.runs.end(), [](const Run& run) { return run.explained(); }))
+    document["analysis"] = analysis_json(analysis);
+  return document;
+}
+
+}  // namespace
 
 Outputs::Outputs(const Arguments& arguments, const std::vector<std::string>& inputs)
     : arguments_(arguments),
@@ -35,20 +45,21 @@ Outputs::Outputs(const Arguments& arguments, const std::vector<std::string>& inp
   }
 }
 
-void Outputs::write(const Profile& profile) {
-  if (!arguments_.save.empty()) saved_.save(to_text(document_of(profile)));
-  if (!arguments_.csv.empty()) csv_.save(csv_report(profile));
-  if (!arguments_.timeline.empty()) timeline_.save(perfetto_timeline(profile));
-  if (!arguments_.dot.empty()) dot_.save(dot_report(profile));
-  if (!arguments_.report.empty()) page_.save(html_report(profile, Graphviz()));
+bool Outputs::wants_profile() const {
+  return !(arguments_.save + arguments_.csv + arguments_.timeline + arguments_.dot + arguments_.report).empty();
 }
 
-Json document_of(const Profile& profile) {
-  Json document = profile;
-  if (std::any_of(profile.runs.begin(), profile.runs.end(), [](const Run& run) { return run.explained(); }))
-    document["analysis"] = analysis_json(analyze(profile));
-  return document;
+void Outputs::write(const Profile& profile) {
+  if (!wants_profile()) return;
+  const Analysis analysis = analyze(profile);
+  if (!arguments_.save.empty()) saved_.save(to_text(document_with(profile, analysis)));
+  if (!arguments_.csv.empty()) csv_.save(csv_report(profile, analysis));
+  if (!arguments_.timeline.empty()) timeline_.save(perfetto_timeline(profile, analysis));
+  if (!arguments_.dot.empty()) dot_.save(dot_report(profile, analysis));
+  if (!arguments_.report.empty()) page_.save(html_report(profile, analysis, Graphviz()));
 }
+
+Json document_of(const Profile& profile) { return document_with(profile, analyze(profile)); }
 
 void complain(const std::string& message) { fmt::print(stderr, "heddle: {}\n", printable(message)); }
 

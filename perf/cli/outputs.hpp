@@ -22,6 +22,9 @@ class Outputs {
   /// Where tables go: standard output, unless a file goes there.
   std::FILE* terminal() const { return terminal_; }
 
+  /// Whether `write` has any file to write.
+  bool wants_profile() const;
+
   void write(const Profile& profile);
 
  private:

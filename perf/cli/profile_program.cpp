@@ -52,21 +52,15 @@ std::string backend_in(const Ledger& ledger) {
 
 Run run_in(const Ledger& ledger, const Request& request) {
   constexpr std::uint64_t first_interface_with_fences = 20210623;
-  Run run = blank_run(request, "");
-  run.workload = "profile";
-  run.backend = backend_in(ledger);
-  run.precision.clear();
-  run.seed = 0;
+  Run run = blank_program_run(request, backend_in(ledger));
   run.activity = activity_in(ledger);
   run.counters = counters_in(ledger);
   warn_of_spinning(run);
   if (ledger.interface_version < first_interface_with_fences)
     run.activity->warnings.emplace_back("Kokkos before 3.5 does not report its fences");
   run.platform.threads = run.backend == "openmp" ? static_cast<int>(ledger.threads) : run.backend == "serial" ? 1 : 0;
-  run.platform.heddle = heddle_version;
   run.platform.kokkos = text_of(ledger.kokkos_version);
   run.platform.machine = text_of(ledger.machine);
-  run.platform.date = present_date();
   return run;
 }
 
@@ -148,6 +142,17 @@ void count_again(std::vector<Process>& processes, const Request& request, const 
 }
 
 }  // namespace
+
+Run blank_program_run(const Request& request, const std::string& backend) {
+  Run run = blank_run(request, "");
+  run.workload = "profile";
+  run.backend = backend;
+  run.precision.clear();
+  run.seed = 0;
+  run.platform.heddle = heddle_version;
+  run.platform.date = present_date();
+  return run;
+}
 
 // Kokkos 3.4 reads only the old variable. Kokkos 4 warns if that is set, and aborts if the two differ.
 Environment tools_environment(const std::string& program, const std::string& library) {

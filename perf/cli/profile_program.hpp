@@ -5,6 +5,9 @@
 
 namespace heddle::perf {
 
+/// A run of the user's program, with nothing collected yet.
+Run blank_program_run(const Request& request, const std::string& backend);
+
 /// The variables that make Kokkos load `library` into the program at that path.
 Environment tools_environment(const std::string& program, const std::string& library);
 

@@ -46,9 +46,7 @@ int trace_command(const Arguments& arguments, Workers& workers) {
 
   Outputs outputs(arguments, request.inputs);
   const ScratchFolder folder;
-  const bool counted =
-      !arguments.quiet ||
-      !(arguments.save + arguments.report + arguments.csv + arguments.timeline + arguments.dot).empty();
+  const bool counted = !arguments.quiet || outputs.wants_profile();
   request.explain &= counted;
   request.mic &= counted;
   Environment environment = workers.simt_environment(request, program, counted ? folder.path() : "");

@@ -173,8 +173,7 @@ void add_study_rows(CsvRows& rows, const Study& study) {
 
 }  // namespace
 
-std::string csv_report(const Profile& profile) {
-  const Analysis analysis = analyze(profile);
+std::string csv_report(const Profile& profile, const Analysis& analysis) {
   CsvRows rows;
   if (profile.study) add_study_rows(rows, *profile.study);
   for (std::size_t index = 0; index < profile.runs.size(); ++index) {

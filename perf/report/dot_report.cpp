@@ -80,8 +80,7 @@ std::string dot_of(const std::vector<std::pair<std::string, FlowDiagram>>& diagr
   return Json::parse(to_text(Json(text + "}\n"))).get<std::string>();
 }
 
-std::string dot_report(const Profile& profile) {
-  const Analysis analysis = analyze(profile);
+std::string dot_report(const Profile& profile, const Analysis& analysis) {
   std::vector<std::pair<std::string, FlowDiagram>> diagrams;
   for (std::size_t index = 0; index < profile.runs.size(); ++index) {
     if (!profile.runs[index].mic) continue;

@@ -161,8 +161,7 @@ Json run_data(const Run& run, const RunAnalysis& analysis) {
   return data;
 }
 
-Json page_data(const Profile& profile, const GraphLayout& lay_out) {
-  const Analysis analysis = analyze(profile);
+Json page_data(const Profile& profile, const Analysis& analysis, const GraphLayout& lay_out) {
   Json data{{"runs", Json::array()},     {"cases", profile.cases},    {"study", nullable(profile.study)},
             {"pay_offs", Json::array()}, {"scalings", Json::array()}, {"contrast", analysis.contrast}};
   std::vector<Json> mics = mic_page_data(profile, lay_out);
@@ -193,11 +192,11 @@ void require_chart_library() {
       "--timeline need nothing more.");
 }
 
-std::string html_report(const Profile& profile, const GraphLayout& lay_out) {
+std::string html_report(const Profile& profile, const Analysis& analysis, const GraphLayout& lay_out) {
   require_chart_library();
   std::string page = page_start;
   // Without a "<", no text can end the element that holds it.
-  for (const char c : page_data(profile, lay_out).dump(-1, ' ', false, Json::error_handler_t::replace)) {
+  for (const char c : page_data(profile, analysis, lay_out).dump(-1, ' ', false, Json::error_handler_t::replace)) {
     if (c == '<') {
       page += "\\u003c";
     } else {

@@ -82,8 +82,7 @@ std::vector<Track> tracks_of_case(const BenchCase& each) {
 
 }  // namespace
 
-std::string perfetto_timeline(const Profile& profile) {
-  const Analysis analysis = analyze(profile);
+std::string perfetto_timeline(const Profile& profile, const Analysis& analysis) {
   TraceEvents events;
   for (std::size_t index = 0; index < profile.runs.size(); ++index) {
     const Run& run = profile.runs[index];
