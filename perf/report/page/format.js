@@ -6,7 +6,7 @@ const prefixed = (unit, names) => names.map((name, power) => [1000 ** power, nam
 const quantities = {
   time: [
     [1e-9, "ns"],
-    [1e-6, "µs"],
+    [1e-6, "us"],
     [1e-3, "ms"],
     [1, "s"],
   ],

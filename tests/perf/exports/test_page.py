@@ -115,7 +115,7 @@ class Page(unittest.TestCase):
         )
         self.assertLessEqual(set(expected.split("; ")), set(self.charts))
         self.assertLessEqual(
-            {"4 ms", "2.5 ms", "≈ 125 µs modelled", "Time (ms)"}, set(self.charts["Kernel time"]["texts"])
+            {"4 ms", "2.5 ms", "≈ 125 us modelled", "Time (ms)"}, set(self.charts["Kernel time"]["texts"])
         )
         self.assertIn("75%", self.charts["Lane utilization"]["texts"])
         self.assertNotIn("serial auto", self.charts["Kernel time"]["texts"], "a wrong result has no bar")
@@ -153,7 +153,7 @@ class Page(unittest.TestCase):
         )
         self.open(*(made_up.profile(made_up.timed_run("openmp", time)) for time in (1e-5, 1.0)))
         self.assertLessEqual(
-            {"a: openmp auto", "b: openmp auto", "10 µs", "1 s"}, set(self.charts["Kernel time"]["texts"])
+            {"a: openmp auto", "b: openmp auto", "10 us", "1 s"}, set(self.charts["Kernel time"]["texts"])
         )
         self.assertEqual(len(self.find(".card")), 2)
 
@@ -183,7 +183,7 @@ class Page(unittest.TestCase):
         self.assertEqual(sum("matrix-3" in text for text in self.charts["Kernel time"]["texts"]), 15)
         self.assertEqual(sum("matrix-3" in text for text in self.charts["Time by kernel"]["texts"]), 3)
         Select(self.find("#kernels select")[0]).select_by_visible_text("matrix-3 simt:h100 auto")
-        self.assertIn("≈ 500 µs", self.find("#kernels table")[0].text)
+        self.assertIn("≈ 500 us", self.find("#kernels table")[0].text)
 
     @unittest.skipUnless(shutil.which("dot") or os.environ.get("CI"), "Graphviz is not installed")
     def test_mic_shows_both_sides_and_a_graph_of_bounded_size(self) -> None:
