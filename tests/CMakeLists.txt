@@ -74,6 +74,7 @@ include(consumer/consumers.cmake)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME launcher COMMAND Python3::Interpreter -m unittest discover -s tests/launcher WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+add_test(NAME structure COMMAND Python3::Interpreter -m unittest discover -s tests/structure WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
 heddle_add_tests(test_cpu_set backends/test_cpu_set.cpp)
 target_link_libraries(test_cpu_set PRIVATE heddle_catch_main heddle_backends)
