@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "heddle/perf/analyze/figures.hpp"
+#include "heddle/perf/analyze/quotients.hpp"
 
 namespace heddle::perf {
 namespace {
@@ -21,8 +22,6 @@ constexpr double least_flops_an_instruction = 0.01;
 constexpr double least_dram_share = 0.1;
 constexpr std::size_t longest_quoted_name = 48;
 
-double quotient(double part, double whole) { return whole > 0 ? part / whole : 0; }
-
 double seconds_of(const KernelModel& model, std::string_view resource) {
   for (const Limit& limit : model.limits) {
     if (limit.resource == resource) return limit.seconds;
@@ -36,7 +35,7 @@ struct Modelled {
   const KernelDetail& detail;
   const KernelModel& model;
 
-  double lanes() const { return quotient(counts.lane_instructions, lanes_in_warp * counts.warp_instructions); }
+  double lanes() const { return share_of(counts.lane_instructions, lanes_in_warp * counts.warp_instructions); }
   double dram_bytes() const { return static_cast<double>(model.dram_read_bytes) + model.dram_written_bytes; }
   double l2_bytes() const { return bytes_in_sector * model.l2_lookups; }
   double running_seconds() const { return model.seconds - seconds_of(model, "launches"); }
@@ -69,8 +68,8 @@ Verdict bandwidth_verdict(const Modelled& kernel, const std::string& level) {
                         : "Keep values that are used again in registers, and make fewer, wider accesses.";
   return {"bandwidth",
           fmt::format("{} take {}; a request touches {:.1f} sectors and uses {} of their bytes; L2 hits {}.", traffic,
-                      kernel.takes(level), quotient(kernel.counts.global_sectors, kernel.counts.global_requests),
-                      percentage(used), percentage(quotient(kernel.model.l2_hits, kernel.model.l2_lookups))),
+                      kernel.takes(level), share_of(kernel.counts.global_sectors, kernel.counts.global_requests),
+                      percentage(used), percentage(share_of(kernel.model.l2_hits, kernel.model.l2_lookups))),
           advice};
 }
 
@@ -78,7 +77,7 @@ Verdict divergence_verdict(const Modelled& kernel, const std::string& resource) 
   return {"divergence",
           fmt::format("Only {} of lanes are active and {} of branches split their warp; instructions take {}.",
                       percentage(kernel.lanes()),
-                      percentage(quotient(kernel.detail.divergent_branches, kernel.detail.branches)),
+                      percentage(share_of(kernel.detail.divergent_branches, kernel.detail.branches)),
                       kernel.takes(resource)),
           "Give the lanes of a warp like work: sort or bin the items, or fit the lanes an item gets to its size."};
 }
@@ -90,7 +89,7 @@ Verdict latency_verdict(const Modelled& kernel) {
     stalled += stall.seconds;
     if (stall.resource == "memory" || stall.resource == "atomics") for_memory += stall.seconds;
   }
-  const double memory_wait = quotient(for_memory, stalled);
+  const double memory_wait = share_of(for_memory, stalled);
   const bool waits = memory_wait >= wasteful;
   if (!waits && kernel.diverges()) return divergence_verdict(kernel, "latency");
   const char* advice =
@@ -140,13 +139,13 @@ Verdict running_verdict(const Modelled& kernel, const DeviceModel& device) {
     return {"atomics",
             fmt::format("{} atomic operations take {}; {} of them wait for another lane of their warp.",
                         grouped(detail.atomic_lanes), kernel.takes(resource),
-                        percentage(quotient(detail.atomic_conflicts, detail.atomic_lanes))),
+                        percentage(share_of(detail.atomic_conflicts, detail.atomic_lanes))),
             "Combine updates within a warp or block first, spread them over more addresses, or gather instead."};
   }
   if (resource == "L1" && detail.bank_conflicts > wasteful * (detail.shared_requests + kernel.counts.global_sectors)) {
     return {"bank conflicts",
             fmt::format("A request to shared memory needs {:.1f} extra passes, and the passes take {}.",
-                        quotient(detail.bank_conflicts, detail.shared_requests), kernel.takes(resource)),
+                        share_of(detail.bank_conflicts, detail.shared_requests), kernel.takes(resource)),
             "Pad the rows of shared arrays by one element, so that the lanes of a warp reach different banks."};
   }
   if (resource == "DRAM" || resource == "L2" || resource == "L1") return bandwidth_verdict(kernel, resource);
@@ -180,7 +179,7 @@ Verdict judge_kernel(const KernelCounts& kernel, const Counts& run) {
   return {"launches",
           fmt::format("The overhead of {} is {}; a launch then runs for {}.",
                       counted(kernel.launches, "launch", "launches"), figures->takes("launches"),
-                      duration(quotient(figures->running_seconds(), kernel.launches))),
+                      duration(share_of(figures->running_seconds(), kernel.launches))),
           "Give a launch more work: fuse it with its neighbours, loop inside the kernel, or batch small inputs."};
 }
 
@@ -212,7 +211,7 @@ Verdict judge_run(const Counts& run) {
     return {"copies",
             fmt::format("Moving {} between host and device in {} takes {}.", data_size(bytes),
                         counted(copies, "copy", "copies"), takes(device.copy_seconds)),
-            quotient(bytes, device.copy_rate) < wasteful * device.copy_seconds
+            share_of(bytes, device.copy_rate) < wasteful * device.copy_seconds
                 ? "Make fewer, larger copies, and test for the end on the device or only every few rounds."
                 : "Keep the data on the device across calls, and copy from pinned memory."};
   }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "heddle/perf/analyze/figures.hpp"
+#include "heddle/perf/analyze/quotients.hpp"
 #include "heddle/perf/analyze/rates.hpp"
 
 namespace heddle::perf {
@@ -36,7 +37,7 @@ double peak_flops(const Run& run, const Ceilings& ceilings) {
 
 double arithmetic_share_of(const MeasuredWork& work, const Run& run) {
   const double peak = run.platform.ceilings ? peak_flops(run, *run.platform.ceilings) : 0;
-  return peak > 0 ? work.flops / work.seconds / peak : 0;
+  return share_of(work.flops / work.seconds, peak);
 }
 
 MaybeVerdict find_overhead(const MeasuredWork& work, const Run& run) {

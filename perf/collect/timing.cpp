@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "heddle/core/median.hpp"
+
 namespace heddle::perf {
 namespace {
 
@@ -17,9 +19,7 @@ double time_batch(const Repeatable& kernel, int batch) {
 
 Spread spread_of(std::vector<double> samples, int batch) {
   std::sort(samples.begin(), samples.end());
-  const std::size_t count = samples.size();
-  return {(samples[(count - 1) / 2] + samples[count / 2]) / 2, samples.front(), samples.back(), static_cast<int>(count),
-          batch};
+  return {detail::median_of(samples), samples.front(), samples.back(), static_cast<int>(samples.size()), batch};
 }
 
 std::vector<Spread> time_in_turn(const std::vector<Repeatable>& kernels, int repeat) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "heddle/perf/analyze/quotients.hpp"
 #include "heddle/perf/report/reports.hpp"
 #include "heddle/perf/report/table.hpp"
 
@@ -22,7 +23,7 @@ std::string regions_table(const Activity& activity) {
   Table table({"region", "within", "count", "time", "share"}, 2);
   const auto add = [&](const std::string& name, const Tally& tally) {
     table.add({name, tally.region, grouped(tally.count), duration(tally.seconds),
-               percentage(activity.seconds > 0 ? tally.seconds / activity.seconds : 0)});
+               percentage(share_of(tally.seconds, activity.seconds))});
   };
   add("(the whole run)", {"", "", "", 1, activity.seconds});
   for (std::size_t index = 0; index < std::min(regions.size(), most_regions); ++index)

@@ -4,15 +4,12 @@
 #include <map>
 #include <tuple>
 
+#include "heddle/perf/analyze/quotients.hpp"
 #include "heddle/perf/analyze/rates.hpp"
 #include "heddle/perf/report/rank_parts.hpp"
 
 namespace heddle::perf {
 namespace {
-
-std::optional<double> quotient(std::optional<double> part, std::optional<double> whole) {
-  return part && whole && *whole > 0 ? std::optional(*part / *whole) : std::nullopt;
-}
 
 // A run's parts, each found by its name, since several collectors tell of one kernel.
 class PartList {

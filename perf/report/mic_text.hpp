@@ -4,11 +4,10 @@
 #include <filesystem>
 
 #include "heddle/perf/analyze/figures.hpp"
+#include "heddle/perf/analyze/quotients.hpp"
 #include "heddle/perf/profile/mic.hpp"
 
 namespace heddle::perf {
-
-inline double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
 /// Exact up to five digits, and then as in 1.05M.
 inline std::string compact(std::uint64_t count) {

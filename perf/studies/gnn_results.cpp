@@ -70,10 +70,6 @@ Behaviour behaviour_of(const Run* run, const std::string& phase) {
       quotient(of_kernel(&KernelCounts::lane_instructions), of_kernel(&KernelCounts::warp_instructions), 100.0 / 32)};
 }
 
-Figure quotient(const Figure& above, const Figure& below, double factor) {
-  return above && below && *below != 0 ? Figure(factor * *above / *below) : std::nullopt;
-}
-
 Figure gain_of(const Runs& runs, const std::string& model, const Guideline& guideline) {
   const std::string name = model_case(model, runs.graphs.back());
   return quotient(seconds_in(runs.find(name, guideline.baseline)), seconds_in(runs.find(name, guideline.variant)));

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "heddle/perf/analyze/quotients.hpp"
 #include "heddle/perf/profile.hpp"
 
 namespace heddle::perf::gnn_study {
@@ -61,9 +62,6 @@ struct Behaviour {
 };
 
 Behaviour behaviour_of(const Run* run, const std::string& phase = "");
-
-/// Nothing unless both are there and the second is not 0.
-Figure quotient(const Figure& above, const Figure& below, double factor = 1);
 
 /// How many times as fast as its baseline a guideline is, on the large graph.
 Figure gain_of(const Runs& runs, const std::string& model, const Guideline& guideline);

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "heddle/core/median.hpp"
 #include "heddle/perf/analyze/figures.hpp"
 #include "heddle/perf/studies/graph_results.hpp"
 #include "heddle/perf/studies/lab.hpp"
@@ -16,12 +17,6 @@ namespace {
 using Figure = std::function<Value(const ProgramRuns&)>;
 
 constexpr const char* untested = "No simt device gave the figures for it.";
-
-Value median_of(std::vector<double> values) {
-  if (values.empty()) return std::nullopt;
-  std::sort(values.begin(), values.end());
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
 
 struct Medians {
   double classic;
@@ -38,7 +33,7 @@ std::optional<Medians> medians_of(const GraphPrograms& programs, const Figure& f
     if (const Value value = figure_of(program.tuned)) (program.regular ? regular : tuned).push_back(*value);
   }
   if (classic.empty() || tuned.empty() || regular.empty()) return std::nullopt;
-  return Medians{median_of(classic).value_or(0), median_of(tuned).value_or(0), median_of(regular).value_or(0)};
+  return Medians{detail::median_of(classic), detail::median_of(tuned), detail::median_of(regular)};
 }
 
 std::string number(double value) {
@@ -114,9 +109,9 @@ std::string removed(const GraphPrograms& programs, const std::string& name, cons
     left.push_back(*tuned / *classic);
     if (left.back() > 1.05) worse.push_back(program.name);
   }
-  const Value median = median_of(left);
-  if (!median) return "";
-  return fmt::format(" {}: {} {}{}.", name, percentage(std::abs(1 - *median)), *median <= 1 ? "less" : "more",
+  if (left.empty()) return "";
+  const double median = detail::median_of(left);
+  return fmt::format(" {}: {} {}{}.", name, percentage(std::abs(1 - median)), median <= 1 ? "less" : "more",
                      worse.empty() ? "" : fmt::format(" (more in {})", fmt::join(worse, ", ")));
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "heddle/core/median.hpp"
 #include "heddle/perf/studies/mic_results.hpp"
 
 namespace heddle::perf {
@@ -67,8 +68,7 @@ double median_over(const std::vector<const Mic*>& members, const std::function<d
   std::vector<double> values;
   values.reserve(members.size());
   for (const Mic* mic : members) values.push_back(figure(*mic));
-  std::sort(values.begin(), values.end());
-  return (values.at((values.size() - 1) / 2) + values[values.size() / 2]) / 2;
+  return detail::median_of(values);
 }
 
 }  // namespace heddle::perf

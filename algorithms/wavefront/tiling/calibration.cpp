@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "heddle/algorithms/wavefront/tiling/choice.hpp"
+#include "heddle/core/median.hpp"
 
 namespace heddle::detail {
 namespace {
@@ -41,11 +42,6 @@ Tile scaled(const TilingProblem& problem, const TiledLoop& corner, Tile tile, do
   const Tile wish = cut_to(corner, {side(tile.width * wider, corner.multiple.width, corner.most.width),
                                     side(tile.height * taller, corner.multiple.height, corner.most.height)});
   return problem.objection(wish).empty() ? wish : tile;
-}
-
-double median_of(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
 TileTiming probe_of(const TiledLoop& loop, const TileCosts& costs, double cells) {

@@ -1,20 +1,12 @@
 // Words the place where a thread went wrong: kernel, thread, block, instruction and source line.
 #include "heddle/backends/simt/execute/warp.hpp"
 #include "heddle/backends/simt/fault.hpp"
+#include "heddle/backends/simt/ptx/one_line.hpp"
 
 namespace heddle::simt {
 namespace {
 
 std::string triple(const Dimensions& index) { return concatenate("(", index.x, ", ", index.y, ", ", index.z, ")"); }
-
-std::string on_one_line(std::string_view text) {
-  std::string line;
-  for (const char c : text) {
-    const bool space = c == ' ' || c == '\t' || c == '\n' || c == '\r';
-    if (!space || (!line.empty() && line.back() != ' ')) line += space ? ' ' : c;
-  }
-  return line;
-}
 
 }  // namespace
 

@@ -12,6 +12,7 @@
 #include <nlohmann/json.hpp>
 
 #include "heddle/core/error.hpp"
+#include "heddle/core/text.hpp"
 
 namespace heddle::perf {
 namespace {
@@ -135,15 +136,10 @@ void set_field(Device& device, const Field& field, const DeviceJson& value) {
              field.member);
 }
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
-}
-
 Device base_of(const DeviceJson& json) {
   if (json.contains("base")) {
     const DeviceJson& base = json.at("base");
-    const Device* device = base.is_string() ? find_device(lower_case(base.get<std::string>())) : nullptr;
+    const Device* device = base.is_string() ? find_device(detail::lower_case(base.get<std::string>())) : nullptr;
     if (device == nullptr) refuse("base", base, "k40, v100 or h100");
     return *device;
   }
@@ -181,7 +177,8 @@ void set_any_field(OwnedDevice& device, const std::string& key, const DeviceJson
     };
     if (text.empty() || text.size() > longest_name || !std::all_of(text.begin(), text.end(), allowed))
       refuse(key, value, key == "name" ? "up to 64 letters, digits, '.', '_' and '-'" : "a line of up to 64 bytes");
-    if (key == "name" && find_device(lower_case(text)) != nullptr) refuse(key, value, "no built-in device's name");
+    if (key == "name" && find_device(detail::lower_case(text)) != nullptr)
+      refuse(key, value, "no built-in device's name");
     (key == "name" ? device.own_name : device.own_product) = text;
   } else if (key != "base") {
     std::string known = "base, name, product, l1_caches_global_loads";

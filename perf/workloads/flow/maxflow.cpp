@@ -1,13 +1,13 @@
 // The maxflow workload: the value of a maximum flow, and a minimum cut.
 #include "heddle/algorithms/graph/maxflow.hpp"
 
-#include <cctype>
 #include <cmath>
 #include <filesystem>
 
 #include "heddle/core/generators/generate_graph.hpp"
 #include "heddle/core/io/output_file.hpp"
 #include "heddle/core/io/write_graph.hpp"
+#include "heddle/core/text.hpp"
 #include "heddle/perf/workloads/common/graph_workload.hpp"
 #include "heddle/perf/workloads/flow/problems/problem.hpp"
 
@@ -15,9 +15,7 @@ namespace heddle::perf {
 namespace {
 
 bool names_image(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension == ".pgm";
+  return detail::lower_case(std::filesystem::path(path).extension().string()) == ".pgm";
 }
 
 // level(pixel) is from 0 to 255.

@@ -1,9 +1,9 @@
 #include "heddle/perf/collect/simt/mic/flow_graph.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "heddle/backends/simt/memory.hpp"
+#include "heddle/backends/simt/ptx/one_line.hpp"
 #include "heddle/perf/analyze/mic.hpp"
 
 namespace heddle::simt {
@@ -63,15 +63,6 @@ std::vector<const SourceLines::Place*> main_lines(const SourceLines::Site* first
   const auto minor = [&ranked](auto* line) { return std::count(ranked.begin(), ranked.end(), line) == 0; };
   lines.erase(std::remove_if(lines.begin(), lines.end(), minor), lines.end());
   return lines;
-}
-
-std::string on_one_line(std::string_view text) {
-  std::string line;
-  for (const char letter : text) {
-    const bool blank = std::isspace(static_cast<unsigned char>(letter)) != 0;
-    if (!blank || (!line.empty() && line.back() != ' ')) line += blank ? ' ' : letter;
-  }
-  return line;
 }
 
 }  // namespace
