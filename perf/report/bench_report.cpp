@@ -144,19 +144,20 @@ std::string workload_tables(Cases cases) {
   return text;
 }
 
-std::string summary_of(const std::vector<BenchCase>& cases, bool standard) {
+template <class Filter>
+std::string summary_of(const std::vector<BenchCase>& cases, const std::string& title, const Filter& counts) {
   std::map<std::string, std::vector<double>> over_peer;
   std::vector<double> leads;
   for (const BenchCase& each : cases) {
     const std::optional<double> lead = lead_of(each);
-    if (each.standard != standard || !lead) continue;
+    if (!counts(each) || !lead) continue;
     leads.push_back(*lead);
     for (const PeerTime& peer : each.peers) {
       if (peer.verified) over_peer[peer.name].push_back(peer.seconds.median / each.seconds.median);
     }
   }
   if (leads.empty()) return "";
-  std::string text = fmt::format("{} inputs ({}), in geometric mean: ", standard ? "Standard" : "Given", leads.size());
+  std::string text = fmt::format("{} ({}), in geometric mean: ", title, leads.size());
   for (const auto& [name, ratios] : over_peer) text += figure(geometric_mean(ratios)) + "x " + name + ", ";
   return wrapped(fmt::format("{}{}x the fastest peer on each. Least lead: {}x.", text, figure(geometric_mean(leads)),
                              figure(*std::min_element(leads.begin(), leads.end()))));
@@ -174,6 +175,16 @@ std::string iterations_summary(const Cases& cases) {
     }
   }
   return widest ? fmt::format("Iterations differ from a peer's by at most {:.1f}%.\n", 100 * *widest) : "";
+}
+
+std::string summaries_of(const Cases& cases) {
+  // Sparse features give a GNN a lead of another order, which would hide that on the large graphs.
+  const auto is_dense_gnn = [](const BenchCase& each) {
+    return each.standard && each.workload == "gnn" && each.problem.find("% stored") == std::string::npos;
+  };
+  return summary_of(cases, "Standard inputs", [](const BenchCase& each) { return each.standard; }) +
+         summary_of(cases, "Those with dense features", is_dense_gnn) +
+         summary_of(cases, "Given inputs", [](const BenchCase& each) { return !each.standard; });
 }
 
 std::string notes_on(const std::string& workload) {
@@ -202,7 +213,7 @@ std::string bench_report(const std::vector<BenchCase>& cases) {
   return describe_platform(cases[0].backend, cases[0].platform) +
          wrapped(fmt::format("{}, beside {}", cases[0].precision, fmt::join(versions, ", "))) + "\n" +
          (products ? products_tables(cases) : workload_tables(cases)) + wrapped(legend + notes_on(cases[0].workload)) +
-         summary_of(cases, true) + summary_of(cases, false) + iterations_summary(cases);
+         summaries_of(cases) + iterations_summary(cases);
 }
 
 }  // namespace heddle::perf

@@ -62,6 +62,22 @@ TEST_CASE("the solver's benchmark gives its share of the bandwidth, and how far 
   CHECK_THAT(perf::bench_report({each}), contains("of peak\n") && contains(" 45%\n") && contains("at most 2.5%"));
 }
 
+TEST_CASE("the GNN benchmark also sums up its graphs with dense features alone") {
+  const auto timed = [](const std::string& features, double peer) {
+    perf::BenchCase each;
+    each.workload = "gnn";
+    each.problem = "9 vertices, 9 directed edges; " + features + "; gcn 602,128,41";
+    each.verified = each.standard = true;
+    each.seconds.median = 1;
+    each.peers = {{"pyg", "", "", {peer}, 0, true}};
+    return each;
+  };
+  CHECK_THAT(
+      perf::bench_report({timed("602 features, 1.2% stored", 32), timed("602 features", 2), timed("602 features", 8)}),
+      contains("Standard inputs (3), in geometric mean: 8.00x pyg") &&
+          contains("Those with dense features (2), in geometric mean: 4.00x pyg"));
+}
+
 TEST_CASE("one repeat is one run, and several are taken in turn after a warm-up") {
   std::string calls;
   const auto kernel = [&](char name) { return [&calls, name](int) { calls += name; }; };
