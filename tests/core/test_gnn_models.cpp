@@ -60,6 +60,19 @@ TEST_CASE("the layers' kinds and order follow from names and shapes") {
        "gin(2)(1) eps 3; gin(4+5) eps 6; "},
       {Dict{{"last.lin.weight", {2, 4}}, {"convs.0.lin_l.weight", {4, 4}}, {"conv1.lin.weight", {4, 3}}},
        "gcn(3); sage(2); gcn(1); "},
+      {Dict{{"conv1.lin.weight", {4, 3}}, {"conv2.lin.weight", {2, 4}}, {"convs.0.lin.weight", {4, 4}}},
+       "gcn(1); gcn(3); gcn(2); "},
+      {Dict{{"layers.10.lin.weight", {2, 2}}, {"layers.9.lin.weight", {2, 2}}, {"layers.1.lin.weight", {2, 2}}},
+       "gcn(3); gcn(2); gcn(1); "},
+      {Dict{{"conv1.nn.fc2.weight", {4, 4}},
+            {"conv1.nn.fc1.weight", {4, 3}},
+            {"conv1.nn.fc1.bias", {4}},
+            {"conv1.eps", {1}},
+            {"conv2.nn.linears.0.weight", {2, 4}},
+            {"conv2.nn.linears.1.weight", {2, 2}},
+            {"conv2.eps", {1}}},
+       "gin(2+3)(1) eps 4; gin(5)(6) eps 7; "},
+      {Dict{{"nn.0.weight", {4, 3}}, {"nn.2.weight", {2, 4}}, {"eps", {1}}}, "gin(1)(2) eps 3; "},
   }));
   CHECK(outline_of(model_in(safetensors(dict))) == outline);
 }
@@ -67,6 +80,19 @@ TEST_CASE("the layers' kinds and order follow from names and shapes") {
 TEST_CASE("tied weights that were saved once are a layer each") {
   const std::string bytes = safetensors({{"conv1.lin.weight", {2, 2}}}, R"({"conv2.lin.weight":"conv1.lin.weight"})");
   CHECK(outline_of(model_in(bytes)) == "gcn(1); gcn(1); ");
+}
+
+TEST_CASE("a GIN layer's network may be an attribute of the model too") {
+  const std::string name = GENERATE("mlp1", "nn");
+  const Dict dict{{"conv1.nn.0.weight", {2, 3}}, {"conv1.nn.0.bias", {2}}, {"conv1.eps", {1}}};
+  const std::string twins =
+      "{\"" + name + R"(.0.weight":"conv1.nn.0.weight",")" + name + R"(.0.bias":"conv1.nn.0.bias"})";
+  CHECK(outline_of(model_in(safetensors(dict, twins))) == "gin(1+2) eps 3; ");
+}
+
+TEST_CASE("a list that fits both before and between two layers is refused") {
+  const Dict dict{{"conv1.lin.weight", {4, 4}}, {"conv2.lin.weight", {2, 4}}, {"convs.0.lin.weight", {4, 4}}};
+  CHECK_THAT(model_refusal(safetensors(dict)), contains("one order"));
 }
 
 TEST_CASE("a tensor that is not understood is refused by name") {
@@ -82,6 +108,13 @@ TEST_CASE("a tensor that is not understood is refused by name") {
       {Dict{{"conv1.lin_l.weight", {4, 3}}}, "'conv1.lin.weight' is not understood"},
       {Dict{{"conv2.nn.0.weight", {2, 4}}}, "'conv2.nn.0.weight' is not understood"},
       {Dict{{"conv2.eps", {1}}}, "'conv2.eps' is not understood"},
+      {Dict{{"conv2.weight", {4, 2}}, {"conv2.bias", {2}}}, "'conv2.weight' is not understood"},
+      {Dict{{"conv2.lin_rel.weight", {2, 4}}}, "'conv2.lin_rel.weight' is not understood"},
+      {Dict{{"conv2.eps", {1}}, {"conv2.nn.fc1.weight", {2, 4}}, {"conv2.nn.bn1.weight", {2}}},
+       "'conv2.nn.bn1.weight' is not"},
+      {Dict{{"conv2.eps", {1}}, {"conv2.nn.fc1.weight", {4, 4}}, {"conv2.nn.skip2.weight", {2, 4}}},
+       "'conv2.nn.skip2.weight' is not"},
+      {Dict{{"conv2.eps", {1}}, {"conv2.nn.gate.weight", {2, 4}}}, "'conv2.nn.gate.weight' is not"},
       {Dict{{"conv2.eps", {1}}, {"conv2.nn.0.weight", {2, 4}}, {"conv2.nn.1.weight", {2}}},
        "'conv2.nn.1.weight' is not"},
       {Dict{{"conv2.eps", {1}}, {"conv2.nn.0.weight", {2, 4}}, {"conv2.nn.1.weight", {2, 2}}}, "no ReLU before"},

@@ -1,10 +1,12 @@
 // A tensor's name is its layer's module and then its role there, as in "convs.0" and "lin_l.weight". Modules whose
 // names differ only in their last number form a series, which runs in the order of those numbers. Where there are
-// several series, as with conv_in and convs.N, their widths must allow exactly one order.
+// several series, as with conv_in and convs.N, their widths must allow exactly one order. A list may also run within
+// a series of attributes, as convs.N does between conv1 and conv2.
 #include "heddle/core/io/gnn/layer_names.hpp"
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "heddle/core/error.hpp"
 #include "heddle/core/limits.hpp"
@@ -27,15 +29,43 @@ std::optional<int> index_in(const std::string& part) {
   return std::stoi(part);
 }
 
+// Such as "convs.#" and 2.
+std::pair<std::string, int> numbered(const std::string& module) {
+  const std::size_t end = module.find_last_of(decimal_digits) + 1;
+  const std::size_t begin = end == 0 ? 0 : module.find_last_not_of(decimal_digits, end - 1) + 1;
+  const std::optional<int> number = index_in(module.substr(begin, end - begin));
+  return {number ? module.substr(0, begin) + '#' + module.substr(end) : module, number.value_or(0)};
+}
+
+bool is_list(std::string pattern) { return take_last_part(pattern) == "#"; }
+
 struct Role {
   std::string module;
   GnnKind kind;
   enum Part { weight, bias, root, epsilon } part;
-  int index = 0;            // of a linear map within GIN's network
-  bool sequential = false;  // whether that is a torch.nn.Sequential, whose ReLUs have indices too
+  int index = 0;          // of a linear map within GIN's network
+  std::string pattern{};  // of the maps' names there: "#" in a torch.nn.Sequential, whose ReLUs have indices too
 };
 
-std::optional<Role> role_of(const std::string& name) {
+// The network that a GINConv was given may be the user's own module, with maps such as fc1 or linears.0. Only the eps
+// that GINConv always saves tells it from EdgeConv's.
+std::optional<Role> role_in_gin(const std::string& name, const TensorTable& table) {
+  std::string map = name;
+  const std::string leaf = take_last_part(map);
+  const auto weight = table.find(map + ".weight");
+  if ((leaf != "weight" && leaf != "bias") || weight == table.end() || weight->second.shape.size() != 2) return {};
+  for (std::string module = map; !module.empty();) {
+    const std::string within = map.substr(std::min(module.size() + 1, map.size()));
+    if (take_last_part(module) != "nn" || table.count(module.empty() ? "eps" : module + ".eps") == 0) continue;
+    const auto [pattern, number] = numbered(within);
+    if (!within.empty() && pattern == within) return {};
+    return Role{module, GnnKind::gin, leaf == "weight" ? Role::weight : Role::bias, number, pattern};
+  }
+  return {};
+}
+
+std::optional<Role> role_of(const std::string& name, const TensorTable& table) {
+  if (std::optional<Role> role = role_in_gin(name, table)) return role;
   std::string module = name;
   const std::string leaf = take_last_part(module);
   if (leaf == "eps") return Role{module, GnnKind::gin, Role::epsilon};
@@ -46,23 +76,30 @@ std::optional<Role> role_of(const std::string& name) {
   if (owner == "lin" && part == Role::weight) return Role{above, GnnKind::gcn, part};
   if (owner == "lin_l") return Role{above, GnnKind::sage, part};
   if (owner == "lin_r" && part == Role::weight) return Role{above, GnnKind::sage, Role::root};
-  if (owner == "nn") return Role{above, GnnKind::gin, part};
-  if (const std::optional<int> index = index_in(owner)) {
-    const std::string list = take_last_part(above);
-    if (list == "nn") return Role{above, GnnKind::gin, part, *index, true};
-    if (list == "lins" && take_last_part(above) == "nn") return Role{above, GnnKind::gin, part, *index};
-  }
   return part == Role::bias ? std::optional(Role{module, GnnKind::gcn, part}) : std::nullopt;
 }
 
 using Series = std::vector<LayerNames>;
+
+// Layers of one series, with no other between them.
+struct Stretch {
+  std::string pattern;
+  Series layers{};
+};
 
 class LayerFinder {
  public:
   LayerFinder(const std::string& file, const TensorTable& table) : file_(file), table_(table) {}
 
   Series find() {
-    for (const auto& tensor : table_) place(tensor.first);
+    // A network that is also an attribute of the model is saved once, with a second name for each tensor.
+    std::set<std::pair<std::uint64_t, std::uint64_t>> in_gin;
+    for (const auto& [name, entry] : table_) {
+      if (role_in_gin(name, table_)) in_gin.emplace(entry.begin, entry.end);
+    }
+    for (const auto& [name, entry] : table_) {
+      if (in_gin.count({entry.begin, entry.end}) == 0 || role_in_gin(name, table_)) place(name);
+    }
     if (!strays_.empty()) refuse_strays();
     if (layers_.empty()) throw InputError(file_, "it holds no tensors");
     std::map<std::string, std::map<int, LayerNames>> by_pattern;
@@ -72,26 +109,22 @@ class LayerFinder {
       const auto [other, added] = by_pattern[pattern].emplace(number, layer);
       if (!added) refuse_order(other->second, layer);
     }
-    std::vector<Series> all;
+    const bool has_list =
+        std::any_of(by_pattern.begin(), by_pattern.end(), [](const auto& each) { return is_list(each.first); });
+    std::vector<Stretch> all;
     for (const auto& [pattern, members] : by_pattern) {
-      Series& series = all.emplace_back();
-      for (const auto& member : members) series.push_back(member.second);
-      for (std::size_t next = 1; next < series.size(); ++next)
-        check_follows(series[next - 1].linears.back().weight, series[next].linears[0].weight);
-      if (holder_of(pattern) != holder_of(by_pattern.begin()->first)) refuse_order(all[0][0], series[0]);
+      for (const auto& [number, layer] : members) {
+        if (all.empty() || all.back().pattern != pattern || (has_list && !is_list(pattern))) all.push_back({pattern});
+        Series& series = all.back().layers;
+        if (!series.empty()) check_follows(series.back().linears.back().weight, layer.linears[0].weight);
+        series.push_back(layer);
+      }
+      if (holder_of(pattern) != holder_of(all[0].pattern)) refuse_order(all[0].layers[0], members.begin()->second);
     }
     return joined(all);
   }
 
  private:
-  // Such as "convs.#" and 2.
-  static std::pair<std::string, int> numbered(const std::string& module) {
-    const std::size_t end = module.find_last_of(decimal_digits) + 1;
-    const std::size_t begin = end == 0 ? 0 : module.find_last_not_of(decimal_digits, end - 1) + 1;
-    const std::optional<int> number = index_in(module.substr(begin, end - begin));
-    return {number ? module.substr(0, begin) + '#' + module.substr(end) : module, number.value_or(0)};
-  }
-
   // The module that a series is an attribute of. One with a number in it is itself part of a series, as the relations
   // of a heterogeneous layer are, so it is no other series's holder.
   static std::string holder_of(const std::string& pattern) {
@@ -101,7 +134,7 @@ class LayerFinder {
   }
 
   void place(const std::string& name) {
-    const std::optional<Role> role = role_of(name);
+    const std::optional<Role> role = role_of(name, table_);
     if (!role) return strays_.push_back(name);
     LayerNames& layer = layers_.emplace(role->module, LayerNames{role->module, role->kind}).first->second;
     if (role->kind != layer.kind) {
@@ -109,13 +142,14 @@ class LayerFinder {
       return strays_.push_back(layer.kind == GnnKind::gcn ? any_tensor_of(layer) : name);
     }
     const bool of_linear = role->part == Role::weight || role->part == Role::bias;
+    if (of_linear && patterns_.emplace(role->module, role->pattern).first->second != role->pattern)
+      return strays_.push_back(name);
     std::string& slot = role->part == Role::weight ? linears_[role->module][role->index].weight
                         : of_linear                ? linears_[role->module][role->index].bias
                         : role->part == Role::root ? layer.root
                                                    : layer.epsilon;
     if (!slot.empty()) return strays_.push_back(name);
     slot = name;
-    if (of_linear) sequential_[role->module] = role->sequential;
   }
 
   std::string any_tensor_of(const LayerNames& layer) {
@@ -183,7 +217,7 @@ class LayerFinder {
     for (const auto& [index, linear] : linears_[layer.module]) {
       check_linear(linear);
       if (!layer.linears.empty()) check_follows(layer.linears.back().weight, linear.weight);
-      if (!layer.linears.empty() && sequential_[layer.module] && index == last_index + 1)
+      if (!layer.linears.empty() && patterns_[layer.module] == "#" && index == last_index + 1)
         throw InputError(file_, "there is no ReLU before " + quoted_tensor(linear.weight) + ", and GIN needs one");
       layer.linears.push_back(linear);
       last_index = index;
@@ -191,27 +225,33 @@ class LayerFinder {
     const std::string& weight = layer.linears[0].weight;
     if (!layer.root.empty() && shape(layer.root) != shape(weight)) refuse_shapes(layer.root, weight);
     if (layer.kind != GnnKind::gin) return;
-    if (layer.epsilon.empty()) refuse_stray(weight);  // GINConv always saves one, and EdgeConv's nn looks the same
     const std::vector<std::uint64_t>& sizes = shape(layer.epsilon);
     if (!sizes.empty() && sizes != std::vector<std::uint64_t>{1}) refuse_stray(layer.epsilon);
   }
 
-  Series joined(const std::vector<Series>& all) const {
-    constexpr std::size_t most_series = 7;  // whose orders can all be tried
-    if (all.size() > most_series) refuse_order(all[0][0], all[1][0]);
-    std::vector<const Series*> order;
+  Series joined(const std::vector<Stretch>& all) const {
+    constexpr std::size_t most_stretches = 7;  // whose orders can all be tried
+    const auto refuse = [&] { refuse_order(all.front().layers[0], all.back().layers[0]); };
+    if (all.size() > most_stretches) refuse();
+    std::vector<const Stretch*> order;
     order.reserve(all.size());
-    for (const Series& series : all) order.push_back(&series);
-    const auto breaks = [&](const Series* before, const Series* after) {
-      return shape(before->back().linears.back().weight)[0] != shape(after->front().linears[0].weight)[1];
+    for (const Stretch& stretch : all) order.push_back(&stretch);
+    const auto is_possible = [&] {
+      for (auto after = order.begin() + 1; after != order.end(); ++after) {
+        const auto is_later = [&](const Stretch* one) { return one->pattern == (*after)->pattern && one > *after; };
+        const std::uint64_t given = shape(after[-1]->layers.back().linears.back().weight)[0];
+        if (given != shape((*after)->layers[0].linears[0].weight)[1] || std::any_of(order.begin(), after, is_later))
+          return false;
+      }
+      return true;
     };
     Series layers;
     do {
-      if (std::adjacent_find(order.begin(), order.end(), breaks) != order.end()) continue;
-      if (!layers.empty()) refuse_order(all[0][0], all[1][0]);
-      for (const Series* series : order) layers.insert(layers.end(), series->begin(), series->end());
+      if (!is_possible()) continue;
+      if (!layers.empty()) refuse();
+      for (const Stretch* stretch : order) layers.insert(layers.end(), stretch->layers.begin(), stretch->layers.end());
     } while (std::next_permutation(order.begin(), order.end()));
-    if (layers.empty()) refuse_order(all[0][0], all[1][0]);
+    if (layers.empty()) refuse();
     return layers;
   }
 
@@ -219,7 +259,7 @@ class LayerFinder {
   const TensorTable& table_;
   std::map<std::string, LayerNames> layers_;                   // by module, as the next two are
   std::map<std::string, std::map<int, LinearNames>> linears_;  // and then by index
-  std::map<std::string, bool> sequential_;
+  std::map<std::string, std::string> patterns_;
   std::vector<std::string> strays_;
 };
 

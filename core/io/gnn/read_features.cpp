@@ -76,7 +76,7 @@ HostFeatures<Scalar> read_feature_matrix(TextSource& source, const VertexIds* ve
 void check_feature_rows(const std::string& file, double rows, double columns, const VertexIds* vertices) {
   if (vertices == nullptr || rows == vertices->size()) return;
   const char* hint = columns == vertices->size() ? "; it may be transposed"
-                     : rows > vertices->size()   ? "; note that an edge list has no vertices without edges"
+                     : rows > vertices->size()   ? "; if some have no edges, save the graph as Matrix Market"
                                                  : "";
   throw InputError(file, "it has " + fixed(rows, 0) + " rows of features, but the graph has " +
                              std::to_string(vertices->size()) + " vertices" + hint);
