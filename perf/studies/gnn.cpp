@@ -134,13 +134,12 @@ class Bench {
 std::vector<std::string> method_of(const Lab& lab) {
   std::vector<std::string> method{
       "The paper profiled GCN inference on a V100, and drew guidelines for software and hardware. Only its abstract "
-      "and "
-      "others' summaries were available, so the variants, the claims' wording and their thresholds are Heddle's own. "
-      "Each run is one layer with 128 outputs and seeded weights, and every result is checked.",
+      "and others' summaries were available, so the variants, the claims' wording and their thresholds are Heddle's "
+      "own. Each run is one layer with 128 outputs and seeded weights, and every result is checked. Classic is timed "
+      "once, with no warm-up, and under simt every variant starts with cold caches.",
       "The graphs are generated. Two have the sizes and the sparse features of Cora and Citeseer. The large one is "
-      "skewed "
-      "as Reddit is and has its 602 dense features, but only 32 arcs a vertex where Reddit has 492, so aggregation "
-      "weighs less here."};
+      "skewed as Reddit is and has its 602 dense features, but only 32 arcs a vertex where Reddit has 492, so "
+      "aggregation weighs less here."};
   if (lab.users_input()) {
     method.push_back(fmt::format(
         "Your graph takes the large one's place on real backends, without classic if it has over {:.0f} edges.",
