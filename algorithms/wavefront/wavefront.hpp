@@ -150,7 +150,8 @@ class EdgeWavefront {
                       edges.upper.data(),
                       edges.left.data(),
                       edges.last_column.data(),
-                      edges.grid.shifted_columns()};
+                      edges.grid.shifted_columns(),
+                      static_cast<int>(columns_ - edges.grid.columns)};
     edges.runner.run(space_, label, sweep, progress);
   }
 
@@ -163,6 +164,7 @@ class EdgeWavefront {
   }
 
   Space space_;
+  std::int64_t columns_;
   Cell cell_;
   Boundary boundary_;
   detail::TileProgress progress_;
@@ -216,7 +218,7 @@ template <class Space, class Reads, class Cell, class Boundary>
 EdgeWavefront<Space, Reads, Cell, Boundary>::EdgeWavefront(const Space& space, Reads, std::int64_t rows,
                                                            std::int64_t columns, const Cell& cell,
                                                            const Boundary& boundary, const WavefrontOptions& options)
-    : space_(space), cell_(cell), boundary_(boundary), progress_(options.progress) {
+    : space_(space), columns_(columns), cell_(cell), boundary_(boundary), progress_(options.progress) {
   const detail::ScopedRegion region("heddle::wavefront::plan");
   const detail::LoopShape shape{rows,         columns,       detail::Keeping::edges, Reach::offsets(),
                                 Reach::print, sizeof(Value), Sweep::scratch_bytes};

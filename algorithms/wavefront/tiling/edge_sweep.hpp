@@ -73,6 +73,7 @@ struct EdgeSweep<Value, Dependences<Distances...>, Cell, Boundary> {
   Value* left_edges;   // for each row of tiles, `behind` columns of its rows and of those above
   Value* last_column;
   std::int64_t upper_pitch;
+  int columns_cut;  // from the right of the user's loop, if this is only a corner of it
   int ring_pitch = pitch_of(grid.tile);
   int ring_plane = plane_of(grid.tile);
 
@@ -132,7 +133,7 @@ struct EdgeSweep<Value, Dependences<Distances...>, Cell, Boundary> {
   /// A cell outside the loop. The boundary is asked only for those near enough to be read.
   KOKKOS_FORCEINLINE_FUNCTION Value outside(int i, int j) const {
     if (i < -Reads::above || j < -Reads::left || j >= grid.columns + Reads::right) return Value{};
-    return boundary(i, j);
+    return boundary(i, Reads::right > 0 && j >= grid.columns ? j + columns_cut : j);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Value known(const TilePlace& tile, int r, int c, const Value* stored) const {

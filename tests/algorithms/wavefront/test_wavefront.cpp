@@ -49,6 +49,17 @@ struct HashingBoundary {
   }
 };
 
+// Notes a question about any cell but those of a frame round the loop, for which a user's arrays would have no entry.
+struct FrameBoundary {
+  int columns;
+  int* strayed;
+
+  KOKKOS_INLINE_FUNCTION Digest operator()(int i, int j) const {
+    if (i < -1 || j < -1 || j > columns || (i >= 0 && j >= 0 && j < columns)) *strayed = 1;
+    return {};
+  }
+};
+
 struct LoopCase {
   int rows;
   int columns;
@@ -138,6 +149,14 @@ TEST_CASE("a wavefront that keeps only edges gives the plain loop's last cells",
   check_edges(Far{}, 2);
   check_edges(Downward{}, 1);
   check_edges(Dependences<Distance<0, 1>>{}, 0);
+}
+
+TEST_CASE("a calibration on a corner asks the boundary only for cells outside the whole loop") {
+  WavefrontOptions options;
+  if (!detail::is_gpu<Device>) options.cost_source = GENERATE(CostSource::automatic, CostSource::calibration);
+  const Array<int, Device> strayed("strayed", 1);
+  wavefront_edges(Device(), Downward{}, 64, 200, HashingCell{}, FrameBoundary{200, strayed.data()}, options);
+  CHECK(detail::to_host(Device(), strayed)[0] == 0);
 }
 
 TEST_CASE("a wavefront in place gives the plain loop's table", "[races]") {
