@@ -72,7 +72,7 @@ class TileSolver {
     const double edge = std::sqrt(costs_.column * costs_.row);
     const double work = rows_ * columns_ / (workers_ * workers_ * costs_.cell);
     const double side = std::max(std::cbrt(work * edge), std::sqrt(std::sqrt(work * start_)));
-    consider_height(edge > 0 ? side * std::sqrt(costs_.column / edge) : side);
+    consider_height(edge > 0 ? side * costs_.column / edge : side);
     // No wavefront has a tile for every worker.
     consider_height(std::sqrt(rows_ * (start_ + barrier_) / (columns_ * costs_.cell)));
     // Where the two meet.
