@@ -27,6 +27,9 @@ std::string tool_label(const Kernel& kernel);
 
 // An environment variable, unless it is missing or empty.
 std::string_view setting(const char* name, std::string_view otherwise);
+// These two raise a Fault for any other value. Of the two words, the first is the default.
+std::uint64_t number_setting(const char* name, std::uint64_t otherwise);
+bool setting_is_second(const char* name, std::string_view first, std::string_view second);
 
 // Runs the action while no other thread is in the runtime, starting that if need be.
 void with_runtime(const std::function<void(const RuntimeStatus&)>& action);

@@ -17,6 +17,15 @@ constexpr std::uint64_t default_progress_seconds = 10;
 constexpr std::size_t most_warnings = 100;
 constexpr std::size_t longest_name_in_progress = 60;
 
+void say(const char* kind, const std::string& text) { std::fprintf(stderr, "heddle simt: %s%s\n", kind, text.c_str()); }
+
+}  // namespace
+
+std::string_view setting(const char* name, std::string_view otherwise) {
+  const char* value = std::getenv(name);
+  return value == nullptr || *value == '\0' ? otherwise : value;
+}
+
 std::uint64_t number_setting(const char* name, std::uint64_t otherwise) {
   const std::string_view text = setting(name, "");
   if (text.empty()) return otherwise;
@@ -28,25 +37,17 @@ std::uint64_t number_setting(const char* name, std::uint64_t otherwise) {
   return number;
 }
 
-bool is_set_to_stop(const char* name) {
-  const std::string_view word = setting(name, "stop");
-  if (word != "stop" && word != "warn") throw Fault(concatenate(name, " is '", word, "'; it must be stop or warn"));
-  return word == "stop";
-}
-
-void say(const char* kind, const std::string& text) { std::fprintf(stderr, "heddle simt: %s%s\n", kind, text.c_str()); }
-
-}  // namespace
-
-std::string_view setting(const char* name, std::string_view otherwise) {
-  const char* value = std::getenv(name);
-  return value == nullptr || *value == '\0' ? otherwise : value;
+bool setting_is_second(const char* name, std::string_view first, std::string_view second) {
+  const std::string_view word = setting(name, first);
+  if (word != first && word != second)
+    throw Fault(concatenate(name, " is '", word, "'; it must be ", first, " or ", second));
+  return word == second;
 }
 
 Runtime::Runtime() : machine(chosen_device()) {
   machine.seed = number_setting("HEDDLE_SIMT_SEED", 0);
-  machine.fresh_reads_stop = is_set_to_stop("HEDDLE_SIMT_FRESH");
-  machine.stray_reads_stop = is_set_to_stop("HEDDLE_SIMT_BOUNDS");
+  machine.fresh_reads_stop = !setting_is_second("HEDDLE_SIMT_FRESH", "stop", "warn");
+  machine.stray_reads_stop = !setting_is_second("HEDDLE_SIMT_BOUNDS", "stop", "warn");
   machine.warn = [this](const std::string& text) { warn(text); };
   progress_interval_ = std::chrono::seconds(
       std::min<std::uint64_t>(number_setting("HEDDLE_SIMT_PROGRESS", default_progress_seconds), INT32_MAX));

@@ -19,14 +19,6 @@ const Device& built_in_device() {
   throw Fault(concatenate("HEDDLE_SIMT_DEVICE is '", name, "'; it must be one of ", known));
 }
 
-// Whether it is the second of two words, the first being the default.
-bool is_second(const char* name, std::string_view first, std::string_view second) {
-  const std::string_view word = setting(name, first);
-  if (word != first && word != second)
-    throw Fault(concatenate(name, " is '", word, "'; it must be ", first, " or ", second));
-  return word == second;
-}
-
 double scale_setting(const char* name) {
   const std::string_view text = setting(name, "1");
   double scale = 0;
@@ -34,15 +26,6 @@ double scale_setting(const char* name) {
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(scale) || scale <= 0)
     throw Fault(concatenate(name, " is '", text, "'; it must be a number above zero"));
   return scale;
-}
-
-std::uint64_t count_setting(const char* name) {
-  const std::string_view text = setting(name, "0");
-  std::uint64_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error != std::errc() || end != text.data() + text.size())
-    throw Fault(concatenate(name, " is '", text, "'; it must be a whole number that is not negative"));
-  return count;
 }
 
 void check_scaled(double value, int most, const char* what) {
@@ -70,11 +53,11 @@ Settings read_settings() {
     throw Fault(error.what());
   }
   Device& device = settings.device = path.empty() ? built_in_device() : *settings.from_file;
-  settings.modelled = is_second("HEDDLE_SIMT_MODEL", "0", "1");
-  settings.mic = is_second("HEDDLE_SIMT_MIC", "0", "1");
-  settings.launches = count_setting("HEDDLE_SIMT_LAUNCHES");
+  settings.modelled = setting_is_second("HEDDLE_SIMT_MODEL", "0", "1");
+  settings.mic = setting_is_second("HEDDLE_SIMT_MIC", "0", "1");
+  settings.launches = number_setting("HEDDLE_SIMT_LAUNCHES", 0);
   ModelSettings& model = settings.model;
-  model.round_robin = is_second("HEDDLE_SIMT_WARP_ORDER", "greedy", "round-robin");
+  model.round_robin = setting_is_second("HEDDLE_SIMT_WARP_ORDER", "greedy", "round-robin");
   model.device_scale = scale_setting("HEDDLE_SIMT_DEVICE_SCALE");
   model.cache_scale = scale_setting("HEDDLE_SIMT_CACHE_SCALE");
   model.l1_scale = model.cache_scale * scale_setting("HEDDLE_SIMT_L1_SCALE");
