@@ -50,6 +50,22 @@ inline std::int32_t read_index(Fields& fields, const char* what, std::int32_t si
   return static_cast<std::int32_t>(index - 1);
 }
 
+inline void require_all_promised(const TextSource& source, std::int64_t count, const MatrixMarketHeader& header) {
+  if (count >= header.entries) return;
+  throw InputError(source.name(), source.line() - 1,
+                   "the file ends after " + std::to_string(count) + " of the " + std::to_string(header.entries) +
+                       " entries that its header promises");
+}
+
+inline void require_all_listed(const TextSource& source, std::int64_t count, std::int64_t needed, const char* what,
+                               std::int64_t first_line) {
+  if (count >= needed) return;
+  throw InputError(
+      source.name(), std::max<std::int64_t>(1, source.line() - 1),
+      "the file ends after " + std::to_string(count) + " of the " + std::to_string(needed) + " " + what + " needed" +
+          (first_line > 1 ? "; what comes before line " + std::to_string(first_line) + " is not a number" : ""));
+}
+
 /// All the entries that the header promises. read_value(fields, entry) reads the rest of a line, after any indices.
 template <class Entry, class ReadValue>
 EntryBatches<Entry> read_promised_entries(TextSource& source, const MatrixMarketHeader& header,
@@ -63,11 +79,7 @@ EntryBatches<Entry> read_promised_entries(TextSource& source, const MatrixMarket
     read_value(fields, entry);
     return entry;
   });
-  if (count < header.entries) {
-    throw InputError(source.name(), source.line() - 1,
-                     "the file ends after " + std::to_string(count) + " of the " + std::to_string(header.entries) +
-                         " entries that its header promises");
-  }
+  require_all_promised(source, count, header);
   if (!header.array) return std::move(batches);
   std::int32_t column = 0;
   std::int32_t row = header.top_row(0);
@@ -87,12 +99,7 @@ EntryBatches<Entry> read_listed_entries(TextSource& source, std::int32_t rows, c
                                         const ReadEntry& read_entry) {
   const std::int64_t first_line = source.line();
   auto [batches, count] = read_entries<Entry>(source, rows, read_entry);
-  if (count < rows) {
-    throw InputError(
-        source.name(), std::max<std::int64_t>(1, source.line() - 1),
-        "the file ends after " + std::to_string(count) + " of the " + std::to_string(rows) + " " + what + " needed" +
-            (first_line > 1 ? "; what comes before line " + std::to_string(first_line) + " is not a number" : ""));
-  }
+  require_all_listed(source, count, rows, what, first_line);
   return std::move(batches);
 }
 

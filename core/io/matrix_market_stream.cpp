@@ -64,10 +64,7 @@ void stream_body(TextSource& source, const WideHeader& wide, bool mirror, const 
     }
     flush();
   });
-  if (count == header.entries) return;
-  throw InputError(source.name(), source.line() - 1,
-                   "the file ends after " + std::to_string(count) + " of the " + std::to_string(header.entries) +
-                       " entries that its header promises");
+  require_all_promised(source, count, header);
 }
 
 struct Outbox {
@@ -95,11 +92,7 @@ void stream_plain_vector(TextSource& source, std::int64_t size, bool may_be_comp
     for (GlobalEntry& entry : entries) entry.row = entry.column == 0 ? ++row : row;
     sink.take(entries);
   });
-  if (count == size) return;
-  throw InputError(
-      source.name(), std::max<std::int64_t>(1, source.line() - 1),
-      "the file ends after " + std::to_string(count) + " of the " + std::to_string(size) + " numbers needed" +
-          (first_line > 1 ? "; what comes before line " + std::to_string(first_line) + " is not a number" : ""));
+  require_all_listed(source, count, size, "numbers", first_line);
 }
 
 }  // namespace
