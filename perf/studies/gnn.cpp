@@ -145,7 +145,7 @@ std::vector<std::string> method_of(const Lab& lab) {
         "Your graph takes the large one's place on real backends, without classic if it has over {:.0f} edges.",
         most_classic_arcs));
   }
-  if (lab.quick()) method.emplace_back("This is a quick run on tiny inputs: its findings mean little.");
+  if (lab.quick()) method.emplace_back(quick_run_note);
   if (is_emulated(lab.backends().back())) {
     method.push_back(describe_scaling(large_scale) +
                      " The two small graphs and their device are at 1/8. An operation is one on reals, or an atomic. "

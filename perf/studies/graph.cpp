@@ -90,7 +90,7 @@ class GraphStudy {
         describe_inputs()};
     method.emplace_back(
         "Copies include Kokkos's own, such as the header of each view that a plan or a call allocates.");
-    if (lab_.quick()) method.emplace_back("This is a quick run on tiny inputs: its findings mean little.");
+    if (lab_.quick()) method.emplace_back(quick_run_note);
     if (!devices_.empty()) method.push_back(describe_users_graph() + describe_scaling(graph_scale));
     return method;
   }

@@ -44,6 +44,9 @@ class Lab {
   std::vector<Run> runs_;
 };
 
+/// For the method of a quick study.
+inline constexpr const char* quick_run_note = "This is a quick run on tiny inputs: its findings mean little.";
+
 /// Says how the device was shrunk, for a study's method.
 std::string describe_scaling(double scale);
 

@@ -126,7 +126,7 @@ Study study_spmv(Lab& lab) {
       "CSR into strips so that a piece of x stays in cache. Only its abstract and its companion papers were "
       "available, so the formats are Heddle's own definitions of them.",
       describe_matrices(matrices)};
-  if (lab.quick()) study.method.emplace_back("This is a quick run on tiny inputs: its findings mean little.");
+  if (lab.quick()) study.method.emplace_back(quick_run_note);
   if (std::any_of(lab.backends().begin(), lab.backends().end(), is_emulated)) {
     study.method.push_back(lab.users_input() ? "Under simt the matrix runs whole, on the whole device. Those times are "
                                                "modelled, and the model is uncalibrated."

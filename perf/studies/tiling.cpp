@@ -139,7 +139,7 @@ Study study_tiling(Lab& lab) {
       "of the first calibration's tile next to it, so that drift in the machine's speed cancels. The least of many "
       "noisy times is too low, so the four best tiles and the two best squares are timed afresh, 21 times, and their "
       "results are checked. Figures are medians."};
-  if (lab.quick()) study.method.emplace_back("This is a quick run on tiny inputs: its findings mean little.");
+  if (lab.quick()) study.method.emplace_back(quick_run_note);
   if (emulated) {
     study.method.push_back(
         "Under simt the costs come from the device's description, and the times that they are compared with come from "
