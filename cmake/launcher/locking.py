@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import errno
 import fcntl
+import threading
 from pathlib import Path
 from typing import Iterator
 
@@ -12,6 +13,8 @@ from .messages import say
 
 # Some cluster file systems are mounted without locks.
 UNSUPPORTED = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
+# Ranks that start together queue briefly to find that all is built.
+SILENT_SECONDS = 2
 
 
 @contextlib.contextmanager
@@ -21,8 +24,12 @@ def locked(path: Path, subject: str) -> Iterator[None]:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            say(f"waiting for another process that is working on {subject}")
-            fcntl.flock(file, fcntl.LOCK_EX)
+            notice = threading.Timer(SILENT_SECONDS, say, [f"waiting for another process that is working on {subject}"])
+            notice.start()
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX)
+            finally:
+                notice.cancel()
         except OSError as error:
             if error.errno not in UNSUPPORTED:
                 raise

@@ -1,6 +1,7 @@
 // Conjugate gradients on Kokkos Kernels' product and BLAS.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include <KokkosBlas1_axpby.hpp>
@@ -62,7 +63,7 @@ struct KokkosKernelsSteps {
 template <class Space, class Scalar>
 std::vector<SolverPath> kokkos_kernels_solvers(const PeerOperands<Scalar>& operands) {
   std::vector<SolverPath> solvers;
-  for (const int blocks : {0, operands.threads}) {
+  for (const int blocks : std::array<int, 2>{0, operands.threads}) {  // nvcc garbles a bare list here
     if (blocks != 0 && detail::is_gpu<Space>) break;
     solvers.push_back({"kokkos-kernels", dotted_version(detail::kokkos_kernels_version),
                        blocks == 0 ? "default" : "balanced blocks", [operands, blocks]() -> PeerSolve {
