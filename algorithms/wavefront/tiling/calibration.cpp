@@ -127,7 +127,10 @@ TileCosts calibrate(const TilingProblem& problem, const Rehearsal& rehearse, dou
       3 * predicted_seconds(centre.loop, problem.described, centre.tile))
     probes.push_back({centre.loop, alone, 0});
   time_in_rounds(problem, rehearse, probes, start + share_of_shapes * seconds);
-  const TileCosts costs = fit_costs(probes, problem.described);
+  TileCosts costs = fit_costs(probes, problem.described);
+  // In place, starting a row is mostly a wait for memory, which a corner that fits the caches does not show.
+  if (problem.loop.order == TileOrder::rows && cells < cells_in(problem.loop))
+    costs.row = std::max(costs.row, problem.described.row);
 
   probes = {probe_of(problem.loop, costs, cells)};
   for (double more = std::max(cells, 1.0); more < most_cells(problem);) {

@@ -76,7 +76,7 @@ TilingProblem cpu_problem(int threads, const LoopShape& shape) {
   loop.workers = threads;
   const auto bytes = static_cast<double>(shape.value_bytes);
   if (shape.keeping == Keeping::edges) {
-    constexpr std::size_t ring_bytes = std::size_t{20} * 1024;  // leaves the cell's operands room in a 32 KiB L1
+    constexpr std::size_t ring_bytes = std::size_t{14} * 1024;  // with 20, the operands overflow a Zen 4's 32 KiB L1
     const std::size_t tallest = ring_bytes / ((shape.print.oldest + 1) * shape.value_bytes);
     loop.unevenness = 0.03;  // what two Xeon cores lose with just two tiles abreast; far more if bound to their rows
     loop.multiple = {8, 8};
@@ -84,12 +84,18 @@ TilingProblem cpu_problem(int threads, const LoopShape& shape) {
     problem.described = {0.037e-9 * bytes, 100e-9, 5e-9, 9e-9, 600e-9, 4e-6};
   } else {
     // A row is read again by the next few, which must find it in the core's cache beside their other operands.
-    constexpr std::size_t rows_in_cache = 40;
-    const std::size_t widest = host_processor().core_cache_bytes / (rows_in_cache * shape.value_bytes);
+    constexpr std::size_t rows_in_cache = 12;
+    const std::size_t cached = host_processor().core_cache_bytes / shape.value_bytes;
+    // A core prefetches the rest of a row that is shorter than a page. That must last until the tiles to the right run.
+    constexpr double page_bytes = 4096;
+    constexpr std::size_t share_of_cache = 12;
+    const bool prefetched = threads > 1 && shape.columns > 0 && bytes * static_cast<double>(shape.columns) < page_bytes;
+    const std::size_t tallest = prefetched ? cached / share_of_cache / shape.columns : longest_tile_side;
     loop.order = TileOrder::rows;
     loop.unevenness = 0.14;
     loop.multiple = {8, 4};
-    loop.most = {static_cast<int>(std::clamp<std::size_t>(widest, 64, longest_tile_side)), longest_tile_side};
+    loop.most = {static_cast<int>(std::clamp<std::size_t>(cached / rows_in_cache, 64, longest_tile_side)),
+                 static_cast<int>(std::clamp<std::size_t>(tallest, 32, longest_tile_side))};
     problem.described = {0.15e-9 * bytes, 50e-9, 1.5e-9, 40e-9, 400e-9, 4e-6};
   }
   problem.objection = [](Tile tile) {
