@@ -1,11 +1,25 @@
 #include "heddle/core/distributed/layout.hpp"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
 #include "heddle/core/distributed/index_map.hpp"
 
 namespace heddle::detail {
+namespace {
+
+// A cut through a mesh's node of 2, 3 or 6 rows would cost the ranks on both sides their formats in blocks.
+constexpr std::int64_t node_rows = 6;
+
+void cut_between_nodes(std::vector<std::int64_t>& counts) {
+  for (std::size_t rank = 0; rank + 1 < counts.size(); ++rank) {
+    counts[rank + 1] += counts[rank] % node_rows;
+    counts[rank] -= counts[rank] % node_rows;
+  }
+}
+
+}  // namespace
 
 RankRuns RankRuns::even(int ranks, std::int64_t size) {
   std::vector<std::int64_t> lengths(ranks, size / ranks);
@@ -35,7 +49,11 @@ RowLayout RowLayout::balanced(const Communicator& ranks, std::int64_t size, cons
   // A row counts for a little too, or a long stretch of empty ones would all go to one rank.
   const auto cost_of = [](std::int64_t length) { return 16 * length + 1; };
   std::int64_t own = 0;
-  for (const std::int64_t length : lengths) own += cost_of(length);
+  std::int64_t longest = 0;
+  for (const std::int64_t length : lengths) {
+    own += cost_of(length);
+    longest = std::max(longest, length);
+  }
   const double share = static_cast<double>(ranks.sum(own)) / ranks.size();
   std::int64_t before = ranks.sums_below({own})[0];
   std::vector<std::int64_t> counts(ranks.size());
@@ -45,6 +63,8 @@ RowLayout RowLayout::balanced(const Communicator& ranks, std::int64_t size, cons
     before += cost_of(length);
   }
   ranks.sum(counts.data(), ranks.size());
+  constexpr double most_moved = 0.01;  // of a share
+  if (static_cast<double>(node_rows * cost_of(-ranks.least(-longest))) < most_moved * share) cut_between_nodes(counts);
   return size == 0 ? even(ranks, 0) : RowLayout(ranks, RankRuns::of_lengths(counts));
 }
 

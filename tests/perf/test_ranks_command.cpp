@@ -82,6 +82,12 @@ TEST_CASE("each workload gives one process's answer on 1, 2, 3 and 5 ranks", "[a
   CHECK(run["ranks"]["imbalance"]["entries"] > 1.49);
 }
 
+TEST_CASE("ranks are cut between a mesh's nodes", "[answers]") {
+  const perf::Json run = against_one_process(Scratch(), 3, "spmv fem:14");
+  for (const perf::Json& rank : run["ranks"]["each"]) CHECK(rank["rows"].get<int>() % 6 == 0);
+  CHECK(run["ranks"]["imbalance"]["entries"] < 1.01);
+}
+
 TEST_CASE("ranks on emulated GPUs give one process's answer", "[emulated]") {
   const Scratch scratch;
   scratch.write("parts.txt", lines_of(64, 2));
