@@ -96,7 +96,10 @@ def peers_of(kind: str) -> list[Peer]:
     paths = [("CSR", torch.int64, False), ("CSR with 32-bit indices", torch.int32, False)]
     if kind == "gcn":  # the others aggregate first, which takes dense features
         paths.append(("CSR with 32-bit indices, and sparse features", torch.int32, True))
-    return [Peer("pyg", "torch_geometric torch", path, partial(prepare, kind, *how)) for path, *how in paths]
+    return [
+        Peer("pyg", "torch_geometric torch", path, partial(prepare, kind, index_type, sparse_features))
+        for path, index_type, sparse_features in paths
+    ]
 
 
 PEERS: dict[str, list[Peer]] = {kind: peers_of(kind) for kind in ("gcn", "sage", "gin")}
