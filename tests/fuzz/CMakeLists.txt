@@ -1,4 +1,4 @@
-# libFuzzer programs, for the fuzz preset, whose flags instrument the libraries. docs/testing.md says how to run them.
+# libFuzzer programs, for the fuzz preset, whose flags instrument the libraries. docs/fuzzing.md says how to run them.
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR HEDDLE_DEVICE_ONLY)
   message(FATAL_ERROR "HEDDLE_BUILD_FUZZERS needs a host build with Clang")
 endif()
@@ -12,6 +12,8 @@ function(heddle_add_fuzzer name)
 endfunction()
 
 heddle_add_fuzzer(readers heddle_gnn_readers)
+target_sources(fuzz_readers PRIVATE ../../core/io/partition.cpp) # which otherwise only a build with MPI has
+target_include_directories(fuzz_readers SYSTEM PRIVATE "${FastFloat_INCLUDE_DIR}")
 target_link_options(fuzz_readers PRIVATE LINKER:--wrap=_ZN6heddle6detail17host_memory_bytesEv)
 heddle_add_fuzzer(simt heddle_simt_executor heddle_simt_inspect)
 heddle_add_fuzzer(tools heddle_cpu_mic heddle_device_file heddle_external_tools)

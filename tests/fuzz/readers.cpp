@@ -95,8 +95,10 @@ void graph(const Input& input, GraphFormat format) {
   options.weights = input.option(2, 2) != 3;
   options.reverse = true;
   if (format == GraphFormat::edges) {
-    options.names = input.option(4);
-    if (input.option(5)) options.columns = {"2", "to", "3"};
+    const unsigned layout = input.option(4, 2);
+    options.names = layout == 1;
+    if (layout == 2) options.columns = {"3", input.option(0) ? "1" : "to"};
+    if (layout >= 2 && input.option(1)) options.header = input.option(2) != 0;
   } else if (format == GraphFormat::pgm) {
     if (input.option(4)) options.pixel_weights = PixelWeights::similarity;
     if (input.option(5)) options.contrast = 9;
