@@ -92,8 +92,8 @@ void choose_columns(const Sample& edges, const Row& headings, EdgeListLayout& la
   if (const auto ends = end_columns(headings) ? end_columns(headings) : lettered_columns(headings)) {
     layout.from = ends->from;
     layout.to = ends->to;
-  } else if (headings.size() > 2 && headings[layout.from].empty()) {  // over the row numbers of pandas and R
-    layout.to = ++layout.from + 1;
+  } else if (headings.size() > std::max<std::size_t>(2, layout.from) && headings[layout.from].empty()) {
+    layout.to = ++layout.from + 1;  // over the row numbers of pandas and R
   }
   if (!layout.weight) return;
   const std::size_t next = std::max(layout.from, layout.to) + 1;

@@ -63,6 +63,7 @@ TEST_CASE("what cannot be told is said, and options settle it") {
 TEST_CASE("the right columns are found among others, or the choice is said") {
   CHECK(arcs_in("g.csv", "id,u,v,weight\n0,5,6,2\n1,6,7,3\n") == "5>6:2 6>7:3");
   CHECK(arcs_in("g.csv", "source,target,lanes,length_m\n1,2,4,90\n") == "1>2:90");
+  CHECK(arcs_in("g.csv", "my,first,graph\n,,,,1,2\n,,,,2,3\n") == "1>2 2>3");
   CHECK(arcs_in("g.csv", "from,to,capacity,length\n1,2,50,7\n") == "1>2:7");
   CHECK_THAT(graph_in("g.csv", "source,target,time\n1,2,5.5\n").remarks, contains("'time' is not taken as a weight"));
   CHECK_THAT(graph_in("g.csv", "no,left,right\n0,5,6\n1,6,7\n").remarks, contains("the ends are 'no' and 'left'"));
