@@ -48,6 +48,7 @@ void parse_sizes(Fields& fields, MatrixMarketHeader& header, const SizeCheck& ch
   const int peak = (assembly_bytes_per_entry - (mirrored ? 4 : 0)) * (header.complex ? 2 : 1);
   const auto cause = check ? check(header, rows, columns) : why_too_large(rows, columns, entries, peak);
   if (cause) throw BadLine{*cause};
+  if (entries > 0x1p61) throw BadLine{"no file can hold so many entries"};  // whatever the check allows
   header.rows = static_cast<std::int32_t>(rows);
   header.columns = static_cast<std::int32_t>(columns);
   if (header.array && !mirrored) header.entries = rows * columns;

@@ -163,6 +163,7 @@ TEST_CASE("a partition is read in the forms that users save it in") {
            {plain + "0\n", "gives the parts of 10 rows, but there are 9"},
            {"", "gives the parts of 0 rows"},
            {"0\n0\n77\n", "p:3: this is part 77"},
+           {"%%MatrixMarket matrix array integer general\n9000000000 9000000000\n0\n", "p:2: no file can hold"},
            {"0\n0.5\n", "p:2: "},
            {"0\n-1\n", "p:2: the part is negative"},
            {text([&](auto row, int) { return to_string(row == 4 ? ranks.size() : 0) + "\n"; }),
