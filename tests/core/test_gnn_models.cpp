@@ -153,6 +153,10 @@ TEST_CASE("a damaged safetensors file is refused") {
   CHECK_THAT(model_refusal(with_header("{}", "")), contains("no tensors"));
   CHECK_THAT(model_refusal(with_header("{\"a\":", "")), contains("header is damaged"));
   CHECK_THAT(model_refusal(raw<std::uint64_t>({1ULL << 40}) + "{}"), contains("past the limit"));
+  const std::string dots(1'000'000, '.');
+  CHECK_THAT(model_refusal(safetensors({{dots + "weight", {1, 1}}})), contains("limit of 1,000 bytes"));
+  CHECK_THAT(model_refusal(safetensors({{"lin.weight", {1, 1}}}, "{\"" + dots + R"(weight":"lin.weight"})")),
+             contains("limit of 1,000 bytes"));
   const auto weight = [](const std::string& shape, const std::string& offsets) {
     return model_refusal(
         with_header(R"({"lin.weight":{"dtype":"F32","shape":)" + shape + ",\"data_offsets\":" + offsets + "}}", ""));

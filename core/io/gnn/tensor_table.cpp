@@ -18,6 +18,13 @@ bool holds_sizes(const Json& entry, const char* key) {
          std::all_of(list->begin(), list->end(), [](const Json& size) { return size.is_number_unsigned(); });
 }
 
+// The search for a name's layer takes the square of its length.
+const std::string& checked_name(const std::string& file, const std::string& name) {
+  constexpr std::size_t longest = 1000;
+  if (name.size() <= longest) return name;
+  throw InputError(file, "the name of tensor " + quoted_tensor(name) + " is past the limit of 1,000 bytes");
+}
+
 TensorEntry entry_of(const std::string& file, const std::string& name, const Json& entry) {
   if (!holds_sizes(entry, "shape") || !holds_sizes(entry, "data_offsets") || entry["data_offsets"].size() != 2 ||
       !entry.contains("dtype") || !entry["dtype"].is_string()) {
@@ -58,14 +65,14 @@ std::map<std::string, TensorEntry> parse_tensor_table(const std::string& file, c
   if (!document.is_object()) throw InputError(file, "its header is damaged: it is not a JSON object");
   std::map<std::string, TensorEntry> table;
   for (const auto& item : document.items()) {
-    if (item.key() != "__metadata__") table[item.key()] = entry_of(file, item.key(), item.value());
+    if (item.key() != "__metadata__") table[checked_name(file, item.key())] = entry_of(file, item.key(), item.value());
   }
   check_offsets(file, table);
   const auto metadata = document.find("__metadata__");
   if (metadata == document.end() || !metadata->is_object()) return table;
   for (const auto& item : metadata->items()) {
     const auto twin = item.value().is_string() ? table.find(item.value().get<std::string>()) : table.end();
-    if (twin != table.end()) table.emplace(item.key(), twin->second);
+    if (twin != table.end()) table.emplace(checked_name(file, item.key()), twin->second);
   }
   return table;
 }
