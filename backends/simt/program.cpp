@@ -38,6 +38,19 @@ Program::Symbol<Declaration> resolve(const std::vector<ptx::Module>& modules, co
   return own;
 }
 
+Allocation& allocate(const ptx::Variable& declaration, Memory& memory) {
+  if (!is_defined(declaration) || (declaration.space != Space::global && declaration.space != Space::constant)) {
+    throw Fault(concatenate("no embedded PTX defines ", demangle(declaration.name), " in global or constant memory"));
+  }
+  std::uint64_t bytes = declaration.bytes;
+  if (bytes == 0) bytes = ptx::parse_initializer(declaration.initializer).size() * declaration.type.bytes;
+  const MemoryKind on_device = declaration.space == Space::constant ? MemoryKind::constant : MemoryKind::device;
+  Allocation* allocation = memory.allocate(bytes, declaration.managed ? MemoryKind::managed : on_device);
+  if (allocation == nullptr) throw Fault(concatenate("no room for the ", bytes, " bytes of ", declaration.name));
+  allocation->variable = declaration.name;
+  return *allocation;
+}
+
 // Decoding a function may ask for more of them, which join the end of the list.
 void decode_from(Kernel& kernel, std::size_t first) {
   for (std::size_t index = first; index < kernel.functions.size(); ++index) decode(kernel, kernel.functions[index]);
@@ -121,23 +134,30 @@ Allocation& Program::variable(std::string_view name) {
   return storage(symbol);
 }
 
+// Initializers may name each other, in rings and in chains of any length, so all that this one leads to are allocated
+// before any is filled.
 Allocation& Program::storage(VariableSymbol variable) {
-  const ptx::Variable& declaration = *variable.declaration;
-  const auto known = storage_.find(&declaration);
-  if (known != storage_.end()) return *known->second.second;
-  if (!is_defined(declaration) || (declaration.space != Space::global && declaration.space != Space::constant)) {
-    throw Fault(concatenate("no embedded PTX defines ", demangle(declaration.name), " in global or constant memory"));
+  std::vector<VariableSymbol> added;
+  try {
+    for (std::vector<VariableSymbol> pending{variable}; !pending.empty();) {
+      const VariableSymbol next = pending.back();
+      pending.pop_back();
+      if (storage_.count(next.declaration) != 0) continue;
+      storage_.emplace(next.declaration, std::pair(next, &allocate(*next.declaration, memory_)));
+      added.push_back(next);
+      if (next.declaration->initializer.empty()) continue;
+      for (const ptx::Argument& element : ptx::parse_initializer(next.declaration->initializer)) {
+        if (element.kind != ptx::Argument::Kind::name) continue;
+        if (const VariableSymbol other = find_variable(next.module, element.name)) pending.push_back(other);
+      }
+    }
+    for (const VariableSymbol& each : added) initialize(each, *storage_.at(each.declaration).second);
+  } catch (const Fault&) {
+    // The run may go on, and must not find them half filled.
+    for (const VariableSymbol& each : added) memory_.release(*storage_.extract(each.declaration).mapped().second);
+    throw;
   }
-  std::uint64_t bytes = declaration.bytes;
-  if (bytes == 0) bytes = ptx::parse_initializer(declaration.initializer).size() * declaration.type.bytes;
-  const MemoryKind on_device = declaration.space == Space::constant ? MemoryKind::constant : MemoryKind::device;
-  Allocation* allocation = memory_.allocate(bytes, declaration.managed ? MemoryKind::managed : on_device);
-  if (allocation == nullptr) throw Fault(concatenate("no room for the ", bytes, " bytes of ", declaration.name));
-  allocation->variable = declaration.name;
-  // Listed before it is filled, since initializers may refer to each other.
-  storage_[&declaration] = {variable, allocation};
-  initialize(variable, *allocation);
-  return *allocation;
+  return *storage_.at(variable.declaration).second;
 }
 
 void Program::initialize(VariableSymbol variable, Allocation& allocation) {

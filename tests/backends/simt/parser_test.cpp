@@ -101,6 +101,20 @@ TEST_CASE("initializers may hold addresses, whole or a byte at a time") {
   CHECK(contents("q") == (a.begin + 8) % 65536);
 }
 
+TEST_CASE("initializers may form a ring of any length, and one that fails does so each time") {
+  constexpr int links = 100'000;
+  std::string text = ".global .u64 bad[2] = {v0, unknown};";
+  for (int link = 0; link < links; ++link) text += concatenate(".global .u64 v", link, " = v", (link + 1) % links, ";");
+  Memory memory(1 << 26);
+  Program program({text}, memory);
+  const uint64_t first = program.variable("v0").begin;
+  uint64_t last = 0;
+  std::memcpy(&last, program.variable(concatenate("v", links - 1)).host, sizeof last);
+  CHECK(last == first);
+  CHECK_THROWS_AS(program.variable("bad"), Fault);
+  CHECK_THROWS_AS(program.variable("bad"), Fault);
+}
+
 TEST_CASE("text that is not PTX raises a fault that quotes it") {
   for (const char* text :
        {".address_size 32", ".global .u32 x[99999999999][99999999999];", ".global .align 3 .u32 x;", ".global x;",
