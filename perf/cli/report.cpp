@@ -1,5 +1,6 @@
 // heddle report: shows saved profiles, side by side if there are several.
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -18,26 +19,52 @@ namespace heddle::perf {
 namespace {
 
 constexpr std::uintmax_t largest_profile = std::uintmax_t{512} << 20;
-constexpr int deepest_nesting = 32;
+constexpr std::size_t deepest_nesting = 32;
+constexpr int most_fields = 1000;  // of one object
 
-// Parsing takes any depth, but copying recurses.
-bool nests_deeper(const Json& json, int depth) {
-  return json.is_structured() && (depth == 0 || std::any_of(json.begin(), json.end(), [=](const Json& inner) {
-                                    return nests_deeper(inner, depth - 1);
-                                  }));
+std::string text_of(const std::string& path) {
+  std::error_code unknown;
+  if (std::filesystem::is_directory(path, unknown)) throw InputError(path, "this is a folder, not a file");
+  const auto check_size = [&](std::uintmax_t size) {
+    if (size > largest_profile) throw InputError(path, "a profile may have at most 512 MiB");
+  };
+  if (const std::uintmax_t size = std::filesystem::file_size(path, unknown); !unknown) check_size(size);
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw InputError(path, std::string("cannot be read: ") + std::strerror(errno));
+  std::string text;
+  for (std::array<char, 1 << 16> block{}; file; check_size(text.size())) {
+    file.read(block.data(), block.size());
+    text.append(block.data(), file.gcount());
+  }
+  return text;
+}
+
+// This must come before parsing, since an ordered object copies its values, by recursion, whenever it grows, and
+// compares each key with all before it.
+void check_shape(const std::string& path, const std::string& text) {
+  std::vector<int> fields;  // of each list or object that is open
+  bool quoted = false;
+  for (const char *at = text.data(), *end = at + text.size(); at < end; ++at) {
+    if (*at == '"') {
+      quoted = !quoted;
+    } else if (quoted) {
+      if (*at == '\\' && at + 1 < end) ++at;
+    } else if (*at == '[' || *at == '{') {
+      if (fields.size() == deepest_nesting)
+        throw InputError(path, "this is not a Heddle profile: it is nested too deeply");
+      fields.push_back(0);
+    } else if ((*at == ']' || *at == '}') && !fields.empty()) {
+      fields.pop_back();
+    } else if (*at == ':' && !fields.empty() && ++fields.back() > most_fields) {
+      throw InputError(path, "this is not a Heddle profile: one of its objects has too many fields");
+    }
+  }
 }
 
 Json parse_file(const std::string& path) {
-  std::error_code unknown;
-  if (std::filesystem::is_directory(path, unknown)) throw InputError(path, "this is a folder, not a file");
-  const std::uintmax_t size = std::filesystem::file_size(path, unknown);
-  if (!unknown && size > largest_profile) throw InputError(path, "a profile may have at most 512 MiB");
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw InputError(path, std::string("cannot be read: ") + std::strerror(errno));
-  Json json = Json::parse(file);
-  if (nests_deeper(json, deepest_nesting))
-    throw InputError(path, "this is not a Heddle profile: it is nested too deeply");
-  return json;
+  const std::string text = text_of(path);
+  check_shape(path, text);
+  return Json::parse(text);
 }
 
 // What `run --json` prints is one run, and is taken too.

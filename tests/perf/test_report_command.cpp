@@ -50,6 +50,12 @@ TEST_CASE("a damaged or newer profile gets a clear error, and nothing is written
              contains("p.json: the profile has schema 99, from a newer Heddle"));
   CHECK_THAT(refusal(R"({"schema": 1, "runs": [{"workload": 5}]})"), contains("must be string"));
   CHECK_THAT(refusal(std::string(100'000, '[') + std::string(100'000, ']')), contains("nested too deeply"));
+  CHECK_THAT(refusal(R"({"a":)" + std::string(200'000, '[') + std::string(200'000, ']') + R"(,"b":1,"c":2})"),
+             contains("nested too deeply"));
+  std::string wide = "{";
+  for (int field = 0; field < 100'000; ++field) wide += '"' + std::to_string(field) + "\":0,";
+  CHECK_THAT(refusal(wide + R"("schema":1})"), contains("too many fields"));
+  CHECK_THAT(refusal(R"({"a":"\")" + std::string(99, '[') + "\"}"), contains("no schema number"));
   CHECK_THAT(heddle(scratch, "report missing.json").err, contains("missing.json: cannot be read"));
   CHECK_THAT(heddle(scratch, "report p.json --save p.json").err, contains("also an input"));
   CHECK(scratch.shell("test -e c") != 0);
