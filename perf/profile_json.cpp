@@ -18,7 +18,8 @@ Json encode(const ResultValue& value) {
 
 ResultValue decode(const Json& json) {
   if (json.is_boolean()) return json.get<bool>();
-  if (json.is_number_integer()) return json.get<std::int64_t>();
+  const bool wraps = json.is_number_unsigned() && json.get<std::int64_t>() < 0;
+  if (json.is_number_integer() && !wraps) return json.get<std::int64_t>();
   if (json.is_number()) return json.get<double>();
   return json.get<std::string>();
 }
@@ -164,6 +165,7 @@ void to_json(Json& json, const Profile& profile) {
 }
 
 void from_json(const Json& json, Profile& profile) {
+  require_fit<int>(json.at("schema"), "schema");
   const int schema = json.at("schema");
   if (schema > profile_schema)
     throw InputError("the profile has schema " + std::to_string(schema) + ", from a newer Heddle");

@@ -60,7 +60,9 @@ std::optional<std::uint64_t> repeats_to_pay_off(const Phases& gpu, const Phases&
   const double gain = cpu.kernel - gpu.kernel;
   if (!(gain > 0)) return std::nullopt;
   const double debt = gpu.plan + gpu.transfer - cpu.plan - cpu.transfer;
-  return static_cast<std::uint64_t>(std::clamp(std::floor(debt / gain) + 1, 1.0, 1e18));
+  const double repeats = std::floor(debt / gain) + 1;
+  if (std::isnan(repeats)) return std::nullopt;
+  return static_cast<std::uint64_t>(std::clamp(repeats, 1.0, 1e18));
 }
 
 void add_pay_offs(const Profile& profile, const Group& problem, Analysis& analysis) {

@@ -2,9 +2,14 @@
 // keeps its default, so fields can be added without a new schema.
 #pragma once
 
+#include <cmath>
+#include <limits>
 #include <optional>
+#include <vector>
 
 #include <nlohmann/json.hpp>
+
+#include "heddle/core/error.hpp"
 
 namespace heddle::perf {
 
@@ -26,13 +31,39 @@ void write(Json& json, const char* key, const std::optional<T>& value) {
 }
 
 template <class T>
+inline constexpr bool is_list = false;
+template <class T>
+inline constexpr bool is_list<std::vector<T>> = true;
+
+/// Throws InputError for a number that an integer T cannot hold, which nlohmann-json would cast without a word.
+template <class T>
+void require_fit(const Json& stored, const char* key) {
+  if constexpr (is_list<T>) {
+    for (const Json& item : stored) require_fit<typename T::value_type>(item, key);
+  } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+    using Limits = std::numeric_limits<T>;
+    const auto number = stored.get<double>();
+    const bool fits = stored.is_number_unsigned()
+                          ? stored.get<std::uint64_t>() <= std::uint64_t{Limits::max()}
+                          : number == std::floor(number) && number >= static_cast<double>(Limits::min()) &&
+                                number < std::ldexp(1.0, Limits::digits);
+    if (!fits)
+      throw InputError(std::string("this is not a whole Heddle profile: \"") + key + "\" cannot be " + stored.dump());
+  }
+}
+
+template <class T>
 void read(const Json& json, const char* key, T& value) {
-  if (json.contains(key)) json.at(key).get_to(value);
+  if (!json.contains(key)) return;
+  require_fit<T>(json.at(key), key);
+  json.at(key).get_to(value);
 }
 
 template <class T>
 void read(const Json& json, const char* key, std::optional<T>& value) {
-  if (json.contains(key) && !json.at(key).is_null()) value = json.at(key).get<T>();
+  if (!json.contains(key) || json.at(key).is_null()) return;
+  require_fit<T>(json.at(key), key);
+  value = json.at(key).get<T>();
 }
 
 }  // namespace heddle::perf

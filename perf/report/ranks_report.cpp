@@ -18,8 +18,12 @@ struct RankColumn {
   std::function<std::string(double)> text;
 };
 
+// A saved profile may hold any number.
+std::string whole(double count) {
+  return count >= 0 && count < 0x1p64 ? grouped(static_cast<std::uint64_t>(count)) : fmt::format("{:.0f}", count);
+}
+
 std::vector<RankColumn> rank_columns(const RankFigures& first) {
-  const auto whole = [](double count) { return grouped(static_cast<std::uint64_t>(std::round(count))); };
   std::vector<RankColumn> columns{{"rows", &RankFigures::rows, whole},
                                   {"entries", &RankFigures::entries, whole},
                                   {"peers", &RankFigures::neighbors, whole},
@@ -81,12 +85,12 @@ std::string ranks_summary(const Ranks& ranks) {
   double bytes = 0;
   double in_mpi = 0;
   double in_all = 0;
-  std::int64_t messages = 0;
+  std::uint64_t messages = 0;
   for (const RankFigures& rank : ranks.each) {
     machines.insert(rank.machine);
     if (rank.gpu) gpus.emplace(rank.machine, *rank.gpu);
     bytes += static_cast<double>(rank.bytes_sent);
-    messages += rank.messages;
+    messages += static_cast<std::uint64_t>(rank.messages);
     in_mpi += rank.halo_seconds.value_or(0) + rank.reduction_seconds.value_or(0);
     in_all += rank.work_seconds.value_or(0);
   }

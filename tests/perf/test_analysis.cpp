@@ -119,6 +119,7 @@ TEST_CASE("the GPU pays off at the first number of repeats that puts it ahead") 
   CHECK(repeats(1, 12, 9) == 10);
   CHECK(repeats(1, 0, 1) == 1);
   CHECK(repeats(3, 0, 1) == 0);
+  CHECK(repeats(1, HUGE_VAL, -HUGE_VAL) == 0);
 
   const perf::Analysis only_timed = perf::analyze({{taking(timed_run(), 3), timed_run("cuda")}});
   CHECK(only_timed.pay_offs.empty());

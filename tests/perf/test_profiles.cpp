@@ -23,6 +23,36 @@ TEST_CASE("a profile from a newer release is refused") {
   CHECK_THAT(message_of<InputError>([&] { newer.get<perf::Profile>(); }), contains("newer Heddle"));
 }
 
+TEST_CASE("a number that its field cannot hold is refused, not wrapped round") {
+  const auto with = [](const char* place, const char* number) {
+    perf::Json json = stored();
+    json[perf::Json::json_pointer(place)] = perf::Json::parse(number);
+    return json.get<perf::Profile>();
+  };
+  for (const char* number : {"1e308", "4294967297", "-2147483649", "1.5"}) {
+    CHECK_THAT(message_of<InputError>([&] { with("/runs/0/platform/threads", number); }),
+               contains("\"threads\" cannot be"));
+    CHECK_THAT(message_of<InputError>([&] { with("/schema", number); }), contains("\"schema\" cannot be"));
+  }
+  CHECK_THAT(message_of<InputError>([&] { with("/runs/0/seed", "-1"); }), contains("\"seed\" cannot be -1"));
+  CHECK_THAT(message_of<InputError>([&] { with("/runs/0/mic", R"([{"loops": [{"blocks": [-1]}]}])"); }),
+             contains("\"blocks\" cannot be -1"));
+  CHECK(with("/runs/0/platform/threads", "8.0").runs.at(0).platform.threads == 8);
+  CHECK(with("/runs/0/seed", "18446744073709551615").runs.at(0).seed == UINT64_MAX);
+  CHECK(std::get<double>(with("/runs/0/result", R"({"a": 9223372036854775808})").runs.at(0).result.at(0).second) ==
+        0x1p63);
+}
+
+TEST_CASE("a rank's figures are shown as they are stored, however odd") {
+  auto profile = stored().get<perf::Profile>();
+  perf::RankFigures rank;
+  rank.rows = -7;
+  rank.messages = INT64_MAX;
+  rank.warp_instructions = UINT64_MAX;
+  profile.runs.at(0).ranks.emplace().each = {rank, rank};
+  CHECK_THAT(perf::ranks_report(profile), contains(" -7 ") && contains("18,446,744,073,709,551,614"));
+}
+
 TEST_CASE("the report's figures follow from the profile") {
   const std::string report = perf::run_report(stored().get<perf::Profile>());
   CHECK_THAT(report,
