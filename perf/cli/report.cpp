@@ -22,7 +22,7 @@ constexpr std::uintmax_t largest_profile = std::uintmax_t{512} << 20;
 constexpr std::size_t deepest_nesting = 32;
 constexpr int most_fields = 1000;  // of one object
 
-std::string text_of(const std::string& path) {
+std::string profile_text(const std::string& path) {
   std::error_code unknown;
   if (std::filesystem::is_directory(path, unknown)) throw InputError(path, "this is a folder, not a file");
   const auto check_size = [&](std::uintmax_t size) {
@@ -62,7 +62,7 @@ void check_shape(const std::string& path, const std::string& text) {
 }
 
 Json parse_file(const std::string& path) {
-  const std::string text = text_of(path);
+  const std::string text = profile_text(path);
   check_shape(path, text);
   return Json::parse(text);
 }
