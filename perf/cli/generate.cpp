@@ -21,6 +21,7 @@ std::string workload_for(const std::string& spec, const std::string& file) {
   if (has(spec, "^(kronecker|social|road|grid)(:|$)")) return "sssp";
   if (has(spec, "^features(:|$)")) return "gnn";
   if (has(spec, "^(dna|protein|letters)(:|$)")) return "edit";
+  if (has(spec, "^walk(:|$)")) return "dtw";
   if (has(spec, "^(rmat|uniform):") && has(file, R"(\.(el|wel|edges|tsv|csv|graph|metis|gr|col)(\.\w+)?$)"))
     complain("writing the matrix " + spec + " as Matrix Market; for the graph, add --workload sssp");
   return "spmv";

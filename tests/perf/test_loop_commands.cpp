@@ -92,5 +92,12 @@ TEST_CASE("the tiling study sweeps a user's shape, and marks the model's tile", 
   for (const perf::Json& finding : study["findings"]) CHECK(finding["outcome"] != "not tested");
 }
 
+TEST_CASE("generate knows a walk without being told its workload", "[loops]") {
+  const Scratch scratch;
+  REQUIRE(heddle(scratch, "generate walk:10 found.txt").status == 0);
+  REQUIRE(heddle(scratch, "generate walk:10 told.txt --workload dtw").status == 0);
+  CHECK(contents_of(scratch.path("found.txt")) == contents_of(scratch.path("told.txt")));
+}
+
 }  // namespace
 }  // namespace heddle::test
