@@ -35,9 +35,9 @@ std::vector<std::string> with_counts(std::vector<std::string> cells, const Kerne
   return cells;
 }
 
-std::string describe_emulation(const Counts& counts) {
-  std::string text =
-      wrapped(fmt::format("simt:{}: emulated, from PTX compiled for {}", counts.device, counts.ptx_architecture));
+std::string describe_emulation(const Counts& counts, const std::optional<std::string>& source = {}) {
+  std::string text = wrapped(fmt::format("{}simt:{}: emulated, from PTX compiled for {}", source ? *source + ": " : "",
+                                         counts.device, counts.ptx_architecture));
   for (const std::string& warning : counts.warnings) text += wrapped("warning: " + warning);
   return text;
 }
@@ -91,8 +91,8 @@ std::string backend_report(const std::vector<const Run*>& runs) {
       table.add(cells);
     }
   }
-  return "\n" + (summary ? describe_emulation(*summary) : runs[0]->backend + "\n") + "\n" + table.text() + "\n" +
-         contrast_of(runs);
+  return "\n" + (summary ? describe_emulation(*summary, runs[0]->source) : wrapped(place_of(*runs[0]))) + "\n" +
+         table.text() + "\n" + contrast_of(runs);
 }
 
 }  // namespace

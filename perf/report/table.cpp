@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -35,6 +36,33 @@ std::string filled(const std::string& text, std::size_t used, std::size_t indent
   return done + "\n";
 }
 
+// The least width, down from `width`, at which different cells still look different.
+std::size_t width_to_tell_apart(const std::set<std::string>& cells, std::size_t width) {
+  for (; width > narrowest_text; --width) {
+    std::set<std::string> shown;
+    for (const std::string& cell : cells) shown.insert(shortened(cell, width - 1));
+    if (shown.size() < cells.size()) break;
+  }
+  return width;
+}
+
+bool fit(const std::vector<std::size_t>& widths) {
+  return std::accumulate(widths.begin(), widths.end(), gap * (widths.size() - 1)) <= line_width;
+}
+
+// Takes from the widest of the first columns until the line fits, or each of them is down to its least.
+std::vector<std::size_t> narrowed(std::vector<std::size_t> widths, const std::vector<std::size_t>& least) {
+  while (!fit(widths)) {
+    std::size_t* widest = nullptr;
+    for (std::size_t column = 0; column < least.size(); ++column) {
+      if (widths[column] > least[column] && (widest == nullptr || widths[column] > *widest)) widest = &widths[column];
+    }
+    if (widest == nullptr) break;
+    --*widest;
+  }
+  return widths;
+}
+
 }  // namespace
 
 Table::Table(std::vector<std::string> headings, std::size_t text_columns) : text_columns_(text_columns) {
@@ -53,13 +81,16 @@ std::string Table::text() const {
     for (std::size_t column = 0; column < aligned_cells(row); ++column)
       widths[column] = std::min(line_width, std::max(widths[column], row[column].size()));
   }
-  std::size_t total = std::accumulate(widths.begin(), widths.end(), gap * (widths.size() - 1));
-  for (; total > line_width && text_columns_ > 0; --total) {
-    std::size_t& widest =
-        *std::max_element(widths.begin(), widths.begin() + static_cast<std::ptrdiff_t>(text_columns_));
-    if (widest <= narrowest_text) break;
-    --widest;
+  std::vector<std::size_t> distinct(text_columns_);
+  for (std::size_t column = 0; column < text_columns_; ++column) {
+    std::set<std::string> cells;
+    for (const auto& row : rows_) {
+      if (column < aligned_cells(row)) cells.insert(shortened(row[column], widths[column]));
+    }
+    distinct[column] = width_to_tell_apart(cells, widths[column]);
   }
+  const std::vector<std::size_t> apart = narrowed(widths, distinct);
+  widths = fit(apart) ? apart : narrowed(widths, std::vector<std::size_t>(text_columns_, narrowest_text));
   std::string text;
   for (const auto& row : rows_) {
     std::string line;

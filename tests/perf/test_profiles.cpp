@@ -2,6 +2,7 @@
 #include "heddle/core/error.hpp"
 #include "heddle/perf/collect/timing.hpp"
 #include "heddle/perf/report/reports.hpp"
+#include "heddle/perf/report/table.hpp"
 #include "heddle/tests/perf/command.hpp"
 
 namespace heddle::test {
@@ -64,6 +65,21 @@ TEST_CASE("the report's figures follow from the profile") {
   CHECK_THAT(report, contains("[cuda] failed: no device"));
   CHECK_THAT(report, contains("spmv::sliced         1        1,000    75%      800       8.0       yes\n"));
   CHECK_THAT(report, contains("warning: a K40 has no f64 atomic add"));
+}
+
+TEST_CASE("a table that is too wide keeps its rows' names apart") {
+  perf::Table table({"run", "kernel", std::string(60, 'f')}, 2);
+  table.add({"cluster: serial csr-scalar", "spmv::csr_scalar::rows", "1"});
+  table.add({"cluster: openmp csr-scalar", "spmv::csr_scalar::rows", "2"});
+  CHECK_THAT(table.text(), contains("cluster: s..csr-scalar") && contains("cluster: o..csr-scalar"));
+  CHECK(widest_line(table.text()) == 100);
+}
+
+TEST_CASE("emulated runs are headed by the file that they came from") {
+  auto profile = stored().get<perf::Profile>();
+  CHECK_THAT(perf::run_report(profile), contains("\nsimt:k40: emulated"));
+  for (perf::Run& run : profile.runs) run.source = "laptop";
+  CHECK_THAT(perf::run_report(profile), contains("\nlaptop: simt:k40: emulated"));
 }
 
 TEST_CASE("a benchmark's summary is the geometric mean over peers that were right") {
