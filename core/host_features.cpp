@@ -28,7 +28,7 @@ namespace {
 
 template <class Scalar>
 FeatureTable<Scalar> expand_features(const typename HostFeatures<Scalar>::Sparse& sparse) {
-  const auto table = allocate_features<Scalar>("the features", sparse.rows(), sparse.columns());
+  auto table = allocate_features<Scalar>("the features", sparse.rows(), sparse.columns());
   HostThreads().run_ranges("heddle::features::expand", sparse.rows(), [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t row = begin; row < end; ++row) {
       Scalar* values = table.data() + row * sparse.columns();

@@ -20,8 +20,11 @@ double best_seconds_each(const Repeatable& batch) {
   int size = 1;
   const auto time = [&] { return seconds_of([&] { batch(size); }); };
   batch(size);
-  // A batch that was only long because its thread was interrupted will not be so twice.
-  while (size < largest_batch && std::min(time(), time()) < shortest_batch) size *= 2;
+  // A batch that was only long because its thread was interrupted will not be so twice. And on a busy machine, waking
+  // the threads can take longer than the shortest batch, whatever they then do.
+  constexpr double over_start = 4;
+  const double long_enough = std::max(shortest_batch, over_start * std::min(time(), time()));
+  while (size < largest_batch && std::min(time(), time()) < long_enough) size *= 2;
   double best = time();
   for (double spent = best; spent < allowance;) {
     const double seconds = time();
