@@ -77,7 +77,7 @@ int bench_command(const Arguments& arguments, Workers& workers) {
       fmt::print(outputs.terminal(), "{}{}", profile.cases.empty() ? "" : "\n", ranks_bench_report(on_ranks));
   }
   if (arguments.json) fmt::print(outputs.terminal(), "{}", to_text(document));
-  outputs.write(profile);
+  if (!profile.cases.empty() || !on_ranks.empty()) outputs.write(profile);
   if (parts.empty() && on_ranks.empty()) throw Error("nothing was timed: ranks need MPI and the openmp backend");
   for (const RanksCase& each : on_ranks) {
     if (!each.verified) complain("a result of cg on " + each.input + " is wrong");

@@ -2,28 +2,46 @@
 // and an OpenMP runtime here would hand its binding to the workers.
 #include <csignal>
 #include <cstdio>
+#include <cstring>
 #include <map>
+#include <string>
+#include <vector>
 
 #include "heddle/core/error.hpp"
 #include "heddle/perf/cli/commands.hpp"
 #include "heddle/perf/cli/ranks.hpp"
 #include "heddle/perf/report/table.hpp"
 
+namespace heddle::perf {
+namespace {
+
+int run_words(const std::vector<std::string>& words) try {
+  const std::map<std::string, int (*)(const Arguments&, Workers&)> commands{
+      {"run", run_command},           {"compare", run_command},   {"bench", bench_command},
+      {"profile", profile_command},   {"report", report_command}, {"study", study_command},
+      {"generate", generate_command}, {"list", list_command},     {"trace", trace_command}};
+  take_place_in_launch(words);
+  Workers workers;
+  const std::optional<Arguments> arguments = parse_arguments(words, workers);
+  const int status = arguments ? commands.at(arguments->command)(*arguments, workers) : 0;
+  if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
+  return status;
+} catch (const std::exception&) {
+  stop_if_told();  // a write to a closed pipe both fails and brings a signal
+  throw;
+}
+
+}  // namespace
+}  // namespace heddle::perf
+
 int main(int argc, char** argv) {
   using namespace heddle::perf;
   try {
-    const std::map<std::string, int (*)(const Arguments&, Workers&)> commands{
-        {"run", run_command},           {"compare", run_command},   {"bench", bench_command},
-        {"profile", profile_command},   {"report", report_command}, {"study", study_command},
-        {"generate", generate_command}, {"list", list_command},     {"trace", trace_command}};
     catch_stop_signals();
-    take_place_in_launch({argv + 1, argv + argc});
-    Workers workers;
-    const std::optional<Arguments> arguments = parse_arguments({argv + 1, argv + argc}, workers);
-    const int status = arguments ? commands.at(arguments->command)(*arguments, workers) : 0;
-    if (std::fflush(stdout) != 0) throw heddle::Error("cannot write to standard output");
-    return status;
+    return run_words({argv + 1, argv + argc});
   } catch (const Interrupted& interrupted) {
+    if (interrupted.signal != SIGPIPE && speaks_for_all())
+      std::fprintf(stderr, "heddle: stopped by signal %d (%s)\n", interrupted.signal, strsignal(interrupted.signal));
     std::signal(interrupted.signal, SIG_DFL);
     std::raise(interrupted.signal);
     return 1;

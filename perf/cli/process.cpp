@@ -2,13 +2,16 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <set>
 #include <system_error>
+#include <thread>
 
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -41,6 +44,29 @@ void pass_on(int signal) {
   _exit(127);
 }
 
+std::set<pid_t> children() {
+  std::ifstream file("/proc/thread-self/children");
+  return {std::istream_iterator<pid_t>(file), {}};
+}
+
+// A script that is stopped leaves its programs running. They become this process's children, as do theirs in turn.
+void end_orphans(const std::set<pid_t>& spared) {
+  constexpr int polite_naps = 200;
+  std::set<pid_t> asked;
+  for (int nap = 0; nap < 2 * polite_naps; ++nap) {
+    bool found = false;
+    for (const pid_t orphan : children()) {
+      if (spared.count(orphan) != 0) continue;
+      found = true;
+      if (waitpid(orphan, nullptr, WNOHANG) != 0) continue;
+      if (asked.insert(orphan).second) kill(orphan, SIGTERM);
+      if (nap >= polite_naps) kill(orphan, SIGKILL);
+    }
+    if (!found) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
 }  // namespace
 
 bool told_to_stop() { return stop_signal != 0; }
@@ -52,9 +78,11 @@ void stop_if_told() {
 void forget_stop_signal() { stop_signal = 0; }
 
 void catch_stop_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     if (std::signal(signal, pass_on) == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
   }
+  // A write past `ulimit -f` then fails as on a full disk. Children would inherit SIG_IGN, but not a handler.
+  if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
 }
 
 MemoryFile::MemoryFile() : descriptor_(memfd_create("heddle", 0)) {
@@ -81,6 +109,8 @@ ScratchFolder::~ScratchFolder() {
 std::string run_process(const std::vector<std::string>& command, const Environment& environment, int output) {
   stop_if_told();
   std::fflush(nullptr);
+  const std::set<pid_t> earlier = children();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + command[0]);
   if (child == 0) {
@@ -90,8 +120,11 @@ std::string run_process(const std::vector<std::string>& command, const Environme
   running_child = child;
   if (stop_signal != 0) kill(child, stop_signal);
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  // Orphans that end meanwhile are reaped too.
+  for (pid_t ended = 0; ended != child && (ended >= 0 || errno == EINTR);) ended = wait(&status);
   running_child = 0;
+  if (stop_signal != 0 || WIFSIGNALED(status)) end_orphans(earlier);
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
   stop_if_told();
   if (WIFSIGNALED(status)) {
     return "was ended by signal " + std::to_string(WTERMSIG(status)) + " (" + strsignal(WTERMSIG(status)) + ")";

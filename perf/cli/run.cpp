@@ -133,7 +133,9 @@ int run_command(const Arguments& arguments, Workers& workers) {
     fmt::print(outputs.terminal(), "{}", to_text(single ? single_document(profile) : document_of(profile)));
   if (single && first.declined) throw InputError(first.variant + " is declined: " + *first.declined);
   if (!arguments.json) fmt::print(outputs.terminal(), "{}", profile_report(profile));
-  outputs.write(profile);
+  // A profile of nothing but failures must not replace an earlier one.
+  if (!std::all_of(profile.runs.begin(), profile.runs.end(), [](const Run& run) { return run.failed.has_value(); }))
+    outputs.write(profile);
   const int status = status_of(profile);
   if (status == 0) outputs.result().commit();
   return status;

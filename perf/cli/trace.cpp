@@ -60,7 +60,7 @@ int trace_command(const Arguments& arguments, Workers& workers) {
   const std::string ending = run_process(request.inputs, environment);
   const Profile profile = profile_from(folder.path(), request, ending);
   if (!arguments.quiet && !profile.runs.empty()) fmt::print(outputs.terminal(), "\n{}", profile_report(profile));
-  outputs.write(profile);
+  if (ending.empty() || !profile.runs.empty()) outputs.write(profile);
   if (!ending.empty()) throw Error(request.inputs[0] + " " + ending);
   if (counted && profile.runs.empty())
     fmt::print(stderr, "heddle: {} made no call to the shared CUDA runtime\n", printable(program));

@@ -149,12 +149,56 @@ TEST_CASE("a worker that crashes is a failed row, and the other backends still r
   CHECK(runs.at(1).at("verified") == true);
 }
 
-TEST_CASE("an interrupt or a full disk leaves no file behind") {
+TEST_CASE("a stopped command or a killed worker says so, and leaves earlier files as they were") {
+  const std::string command = GENERATE("run spmv stencil5:4 --output y --save p", "generate stencil5:4 y",
+                                       "compare spmv stencil5:4 --backends serial,openmp --save p --csv y");
+  const auto [fault, status, message] = GENERATE(table<std::string, int, std::string>({
+      {"kill -TERM $PPID; exec sleep 600", 128 + 15, "stopped by signal 15"},
+      {"kill -KILL $$", 1, "ended by signal 9"},
+  }));
+  INFO(command << ": " << fault);
   const Scratch scratch;
-  const std::string interrupt = faulty_worker(scratch, "serial", "kill -TERM $PPID; exec sleep 600");
-  CHECK(heddle(scratch, "run spmv stencil5:4 --backend serial --output y --save p", interrupt).status == 128 + 15);
-  CHECK(heddle(scratch, "run spmv stencil5:200 --repeat 1 --output y", "ulimit -f 64;").status == 1);
-  CHECK(scratch.shell("test -e y || test -e p") != 0);
+  scratch.write("y", "earlier");
+  scratch.write("p", "earlier");
+  const Outcome outcome = heddle(scratch, command, faulty_worker(scratch, "stencil5", fault));
+  CHECK(outcome.status == status);
+  CHECK_THAT(outcome.err, contains(message));
+  CHECK(contents_of(scratch.path("y")) == "earlier");
+  CHECK(contents_of(scratch.path("p")) == "earlier");
+  CHECK_FALSE(has_leftovers(scratch));
+}
+
+TEST_CASE("a traced script that is stopped or killed leaves none of its programs running") {
+  const auto [fault, status] = GENERATE(table<std::string, int>({{"-TERM $PPID", 128 + 15}, {"-KILL $$", 1}}));
+  const Scratch scratch;
+  scratch.write("p", "earlier");
+  scratch.write("job", "#!/bin/sh\nsleep 60 &\necho $! >started\nkill " + fault + "\nwait\n");
+  CHECK(heddle(scratch, "trace --save p -- ./job", "chmod +x job;").status == status);
+  CHECK(scratch.shell("test -s started && ! test -e /proc/$(cat started)") == 0);
+  CHECK(contents_of(scratch.path("p")) == "earlier");
+  CHECK_FALSE(has_leftovers(scratch));
+}
+
+TEST_CASE("a write that fails leaves an earlier file as it was") {
+  const std::string command = GENERATE("run spmv stencil5:200 --repeat 1 --output y", "generate stencil5:200 y",
+                                       "compare spmv stencil5:4 --repeat 1 --no-explain --save y");
+  INFO(command);
+  const Scratch scratch;
+  scratch.write("y", "earlier");
+  const Outcome outcome = heddle(scratch, command, "ulimit -f 8;");
+  CHECK(outcome.status == 1);
+  CHECK(contents_of(scratch.path("y")) == "earlier");
+  CHECK_FALSE(has_leftovers(scratch));
+}
+
+TEST_CASE("a reader that closes its pipe leaves no file behind") {
+  const Scratch scratch;
+  REQUIRE(scratch.shell("unset HEDDLE_BUILDER; '" HEDDLE_PROGRAM "' run spmv stencil5:4 --repeat 1 --save p >out") ==
+          0);
+  // A pipe whose only reader has gone.
+  scratch.shell("unset HEDDLE_BUILDER; mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; '" HEDDLE_PROGRAM
+                "' report p --save - --csv c >&4 2>err");
+  CHECK_FALSE(std::filesystem::exists(scratch.path("c")));
   CHECK_FALSE(has_leftovers(scratch));
 }
 
