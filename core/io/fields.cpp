@@ -13,6 +13,9 @@ bool Fields::unusual_real(double& value) {
   while (!ends_field(*stop)) ++stop;
   const bool plus = *at_ == '+' && at_[1] != '-';
   std::string field(at_ + (plus ? 1 : 0), stop);
+  constexpr std::string_view typeset_minus = "\xE2\x88\x92";  // as copied from a web page or a paper
+  if (const std::size_t at = field.find(typeset_minus); at != std::string::npos)
+    field.replace(at, typeset_minus.size(), "-");
   std::replace_if(
       field.begin(), field.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
   const char* const last = field.data() + field.size();

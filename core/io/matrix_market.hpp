@@ -15,7 +15,7 @@ HostMatrix read_matrix_market(const std::string& path);
 /// Reads `size` numbers, given one to a line or as a Matrix Market row or column. Throws InputError.
 HostArray<double> read_vector(const std::string& path, std::int32_t size);
 
-/// The same, however many numbers there are.
+/// The same, however many numbers there are. A gap such as n/a is refused, even where a heading could be.
 HostArray<double> read_vector(const std::string& path);
 
 }  // namespace heddle

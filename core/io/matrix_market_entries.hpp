@@ -14,10 +14,11 @@ namespace heddle::detail {
 template <class Entry>
 using EntryBatches = std::vector<std::vector<Entry>>;
 
-/// Reads an entry from each line of data that is left, up to `most` of them.
+/// Reads an entry from each line of data that is left, up to `most` of them. `check_skipped` is shown the others.
 template <class Entry, class ReadEntry>
 std::pair<EntryBatches<Entry>, std::int64_t> read_entries(TextSource& source, std::int64_t most,
-                                                          const ReadEntry& read_entry) {
+                                                          const ReadEntry& read_entry,
+                                                          void (*check_skipped)(Fields) = nullptr) {
   EntryBatches<Entry> batches;
   const std::int64_t count = source.parse_rest(
       most, [&](std::size_t pieces) { batches.resize(pieces); },
@@ -25,7 +26,9 @@ std::pair<EntryBatches<Entry>, std::int64_t> read_entries(TextSource& source, st
         std::vector<Entry> entries;
         entries.reserve(2 * fields.rest().size() / sizeof(Entry));
         while (!fields.done()) {
+          const std::string_view rest = fields.rest();
           if (!fields.more()) {
+            if (check_skipped != nullptr) check_skipped(Fields(rest));
             fields.next_line();
           } else if (static_cast<std::int64_t>(entries.size()) < room) {
             entries.push_back(read_entry(fields));

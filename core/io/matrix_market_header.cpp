@@ -57,19 +57,27 @@ void parse_sizes(Fields& fields, MatrixMarketHeader& header, const SizeCheck& ch
 
 }  // namespace
 
-bool find_banner(TextSource& source) {
+bool find_banner(TextSource& source, const std::function<void(Fields)>& see_skipped) {
   constexpr int longest_title = 100;  // lines; past that, this is some other kind of file
   bool banner = false;
   int title_lines = 0;
   const auto is_preamble = [&](Fields& fields) {
     const std::string first = lower_case(Fields(fields).word());
     banner = first == "%%matrixmarket" || first == "%matrixmarket";
+    if (first.rfind("%%matrixmarket\xC2\xA0", 0) == 0)
+      throw BadLine{"the banner has a no-break space, as from a web page; use plain spaces"};
     if (banner || !fields.more()) return !banner;
     // A title may start with a number, but a line of data has nothing else.
     for (double number = 0; fields.try_real(number);) continue;
     return fields.more() && ++title_lines <= longest_title;
   };
-  while (!source.done() && source.take_line(is_preamble)) continue;
+  const auto skip = [&](Fields& fields) {
+    const Fields line = fields;
+    const bool skipped = is_preamble(fields);
+    if (skipped && see_skipped) see_skipped(line);
+    return skipped;
+  };
+  while (!source.done() && source.take_line(skip)) continue;
   return banner;
 }
 

@@ -25,7 +25,8 @@ struct MatrixMarketHeader {
 };
 
 /// Moves past comments and titles to the banner, and returns true, or to the first line of numbers or the end.
-bool find_banner(TextSource& source);
+/// `see_skipped` is shown each line that is passed over.
+bool find_banner(TextSource& source, const std::function<void(Fields)>& see_skipped = {});
 
 /// The same, but a file without one is refused.
 void require_banner(TextSource& source);

@@ -193,6 +193,29 @@ TEST_CASE("a vector is a number a line, or a Matrix Market row or column") {
   CHECK_THAT(refused(clean), contains(":2: this is 2 by 2, but a row or column of 3 is needed"));
 }
 
+TEST_CASE("a list of unknown length loses no number as a title or a comment") {
+  const Scratch scratch;
+  const auto series = [&](const std::string& text) {
+    const HostArray<double> numbers = read_vector(scratch.write("x.txt", text));
+    return std::vector<double>(numbers.data(), numbers.data() + numbers.size());
+  };
+  const auto refused = [&](const std::string& text) { return message_of<InputError>([&] { series(text); }); };
+  CHECK(series("2024 prices\n\"\"\n# 5min\nclose\n1.5\n\n#note\n-2\n") == std::vector<double>{1.5, -2});
+  for (const std::string lost : {"n/a", "NULL", "-", "(2.25)", "2.25-", "1.5kg", "#DIV/0!", "#N/A", "\"\""}) {
+    INFO(lost);
+    CHECK_THAT(refused("close\n" + lost + "\n1\n2\n"), contains("x.txt:2: the value"));
+    CHECK_THAT(refused("close\n1\n" + lost + "\r\n2\n"), contains("x.txt:3: the value"));
+  }
+  CHECK_THAT(refused("2024-01-01,1.5\n2024-01-02,2\n"), contains("no line holds a number and nothing else"));
+}
+
+TEST_CASE("text copied from a web page is read, or refused with the cause") {
+  const std::string minus = "\u2212";
+  CHECK(vector_in(minus + "2.25\n5e" + minus + "1\n", 2) == std::vector<double>{-2.25, 0.5});
+  CHECK(read(general + "1 1 1\n1 1 " + minus + "3\n") == Dense{{-3}});
+  CHECK_THAT(refusal("%%MatrixMarket\u00A0matrix coordinate real general\n1 1 0\n"), contains("no-break space"));
+}
+
 TEST_CASE("a written vector reads back exactly, and a failed write is reported") {
   const Scratch scratch;
   const std::vector<double> numbers{0.1, 1 / 3.0, -5e-324, 1.7976931348623157e308, INFINITY};
