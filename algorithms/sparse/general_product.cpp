@@ -145,6 +145,7 @@ void GeneralProduct<Space, Scalar>::multiply(const Space& space, const CsrArrays
   if (entries_ == 0) operands.alpha = Scalar(0);
   for (std::int64_t left = operands.x.count; left > 0; left -= most_vectors) {
     operands.x.count = operands.y.count = std::min<std::int64_t>(left, most_vectors);
+    // NOLINTBEGIN(bugprone-branch-clone): the check overlooks the template arguments
     if (left == 1) {
       launch<1>(space, matrix, operands);
     } else if (left == 2) {
@@ -154,6 +155,7 @@ void GeneralProduct<Space, Scalar>::multiply(const Space& space, const CsrArrays
     } else {
       launch<most_vectors>(space, matrix, operands);
     }
+    // NOLINTEND(bugprone-branch-clone)
     launch_warps<WarpOf<Space>>(
         space, join, split_chunks_.count(),
         JoinVectorsKernel<WarpOf<Space>, Scalar>{split_chunks_.bounds(), splits_.data(), parts_.data(), operands});
@@ -186,9 +188,11 @@ std::string GeneralProduct<Space, Scalar>::describe() const {
          ", split rows: " + std::to_string(splits_.size());
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define HEDDLE_INSTANTIATE(Space, Scalar)       \
   template class GeneralProduct<Space, Scalar>; \
   template class GeneralProduct<Space, Kokkos::complex<Scalar>>;
+// NOLINTEND(bugprone-macro-parentheses)
 HEDDLE_FOR_EACH_SPACE(HEDDLE_EACH_SCALAR)
 #undef HEDDLE_INSTANTIATE
 

@@ -185,7 +185,7 @@ template <class Space, class Reads, class Cell, class Boundary>
 auto wavefront_edges(const Space& space, Reads reads, std::int64_t rows, std::int64_t columns, const Cell& cell,
                      const Boundary& boundary, const WavefrontOptions& options = {}) {
   EdgeWavefront<Space, Reads, Cell, Boundary> plan(space, reads, rows, columns, cell, boundary, options);
-  const auto last = plan.apply();
+  auto last = plan.apply();
   detail::fence(space, "heddle::wavefront::wait");
   return last;
 }

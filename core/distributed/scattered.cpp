@@ -154,7 +154,7 @@ LocalRows collect_rows(EntryRounds rounds, const RowLayout& rows, const RowLayou
 }
 
 HostArray<double> collect_vector(EntryRounds rounds, const RowLayout& layout, int parts) {
-  const HostArray<double> vector("heddle::vector", std::size_t{1} * layout.count() * parts);
+  HostArray<double> vector("heddle::vector", std::size_t{1} * layout.count() * parts);
   for (GlobalEntries& round : rounds) {
     for (const GlobalEntry& entry : send_to_owners(std::exchange(round, {}), layout))
       vector[(entry.row - layout.first()) * parts + entry.column] += entry.value;

@@ -31,7 +31,7 @@ template <class T>
 Array<const T, Space> kept(const char* name, const T* data, std::int64_t size, int flags) {
   require_array(name, data, size);
   if (!reachable(flags)) return to_device(Space(), HostArray<const T>(data, size));
-  const Array<const T, Space> given(data, size);
+  Array<const T, Space> given(data, size);
   if ((flags & HEDDLE_BORROW) != 0) return given;
   const auto copy = allocate<T, Space>(std::string("heddle::c::") + name, size);
   Kokkos::deep_copy(Space(), copy, given);

@@ -68,7 +68,7 @@ class RowBlocks {
   /// An array for a value a row, padded to whole packs, whose pages are first touched by the threads that use them.
   template <class Scalar>
   Array<Scalar, Space> zeros(const Space& space, const std::string& label) const {
-    const auto array = allocate<Scalar, Space>(label, (rows_ / lanes_of<Space> + std::size_t{1}) * lanes_of<Space>);
+    auto array = allocate<Scalar, Space>(label, (rows_ / lanes_of<Space> + std::size_t{1}) * lanes_of<Space>);
     fill(space, "heddle::cg::clear", array.data(), static_cast<std::int64_t>(array.size()), 0);
     return array;
   }

@@ -25,6 +25,7 @@ struct Planes {
                          std::conditional_t<alignof(Value) == 4, std::uint32_t,
                                             std::conditional_t<alignof(Value) == 2, std::uint16_t, std::uint8_t>>>;
   using Word = std::conditional_t<std::is_arithmetic_v<Value> && sizeof(Value) <= 8, Value, Bits>;
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): the two may be one type
   using EachWord = std::make_integer_sequence<int, sizeof(Value) / sizeof(Word)>;
 
   Word* first;

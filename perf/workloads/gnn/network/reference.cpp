@@ -162,7 +162,7 @@ LayerRows run_plainly(const HostGraph& graph, const GnnLayer& layer, bool last, 
                  Reals(wanted.size()), Reals(wanted.size())};
   const int tasks = static_cast<int>(std::min<std::size_t>(wanted.size(), 1024));
   detail::HostThreads().run_greedily("heddle::verify::gnn", tasks, [&](int task) {
-    const Row row_of = input;
+    const Row row_of = input;  // NOLINT(performance-unnecessary-copy-initialization): it may hold a buffer
     Reals own;
     Reals x;
     Reals y;

@@ -1,6 +1,7 @@
 #include "heddle/perf/workloads/wavefront/loops/loop.hpp"
 
 #include <charconv>
+#include <cmath>
 
 #include "heddle/backends/host_machine.hpp"
 #include "heddle/core/error.hpp"
@@ -94,7 +95,7 @@ Shape parse_shape(const std::string& text) {
 }
 
 void require_memory(const std::string& input, double bytes) {
-  const auto gigabytes = [](double size) { return std::to_string(static_cast<long long>(size / 1e9 + 0.5)) + " GB"; };
+  const auto gigabytes = [](double size) { return std::to_string(std::llround(size / 1e9)) + " GB"; };
   const auto memory = static_cast<double>(detail::host_memory_bytes());
   if (bytes > memory)
     throw InputError(input, "it needs about " + gigabytes(bytes) + ", and this machine has " + gigabytes(memory));
