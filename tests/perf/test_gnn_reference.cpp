@@ -35,7 +35,7 @@ TEST_CASE("the reference accepts PyTorch Geometric's outputs, and no others") {
     for (const double density : {0.0, 2.0}) {
       network.features = network.features.compressed_below(density);
       const perf::GnnReference reference(network);
-      CHECK(reference.mismatch(outputs.data()) == "");
+      CHECK_THAT(reference.mismatch(outputs.data()), Catch::Matchers::Equals(""));
       for (std::size_t at = 0; at < outputs.size(); ++at) {
         std::vector<double> wrong = outputs;
         wrong[at] += 0.005;
@@ -69,7 +69,7 @@ TEST_CASE("a sample is worked out exactly, and has the hub in it") {
 
   const perf::GnnReference reference(network, 6000);
   CHECK((reference.checked() > 4 && reference.checked() < 250));
-  CHECK(reference.mismatch(walks.data()) == "");
+  CHECK_THAT(reference.mismatch(walks.data()), Catch::Matchers::Equals(""));
   for (std::int32_t vertex = 0; vertex < graph.vertices(); vertex += 50) {
     std::vector<double> spoilt = walks;
     spoilt[vertex] = std::nan("");

@@ -41,7 +41,7 @@ Graph<Memory, Offset> graph_of(const Edges& edges, bool undirected = false) {
 
 template <class Scalar>
 FeatureMatrix<Scalar, Space> dense(const Table& table) {
-  const FeatureMatrix<Scalar, Space> matrix("heddle::test", table.rows, table.columns);
+  FeatureMatrix<Scalar, Space> matrix("heddle::test", table.rows, table.columns);
   const auto on_host = Kokkos::create_mirror_view(matrix);
   std::copy(table.values.begin(), table.values.end(), on_host.data());
   if (matrix.size() != 0) Kokkos::deep_copy(matrix, on_host);

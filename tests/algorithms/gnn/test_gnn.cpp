@@ -18,7 +18,7 @@ TEST_CASE("the layers give what their formulas do by hand", "[shapes]") {
   const auto check = [&](const GnnLayer& layer, const std::vector<double>& expected) {
     const auto output = spoiled<double>(4, 1);
     gnn(Space(), graph, {{layer}}, features, output);
-    CHECK(difference(download(output), {4, 1, expected}, 1e-14) == "");
+    CHECK_THAT(difference(download(output), {4, 1, expected}, 1e-14), Catch::Matchers::Equals(""));
   };
   check(GnnLayer::gcn(map), {-1.5, -1.5 - std::sqrt(2), -3.5 - std::sqrt(2), 16.5});
   check(GnnLayer::sage(map, root), {-9.5, -21.5, -43.5, 80.5});
@@ -86,7 +86,8 @@ TEST_CASE("an undirected edge carries a message each way, and a loop one", "[sha
   for (const GnnVariant variant : {GnnVariant::classic, GnnVariant::automatic}) {
     const auto output = spoiled<float>(40, 5);
     gnn(Space(), graph_of(once, true), model, dense<float>(features), output, {variant});
-    CHECK(difference(download(output), reference_gnn(both, model, features), tolerance<float>) == "");
+    CHECK_THAT(difference(download(output), reference_gnn(both, model, features), tolerance<float>),
+               Catch::Matchers::Equals(""));
   }
 }
 

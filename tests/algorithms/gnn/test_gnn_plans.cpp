@@ -93,9 +93,10 @@ TEST_CASE("a plan outlives its graph and model, takes new features, and repeats 
   };
   const GnnPlan<Space> plan = make_plan();
   const Table first = run(plan, 1);
-  CHECK(difference(run(plan, 2), reference_gnn(edges, model(), random_table(edges.vertices, 20, 1, 2)), 1e-4) == "");
-  CHECK(difference(run(plan, 1), first, 0) == "");
-  CHECK(difference(run(make_plan(), 1), first, 0) == "");
+  CHECK_THAT(difference(run(plan, 2), reference_gnn(edges, model(), random_table(edges.vertices, 20, 1, 2)), 1e-4),
+             Catch::Matchers::Equals(""));
+  CHECK_THAT(difference(run(plan, 1), first, 0), Catch::Matchers::Equals(""));
+  CHECK_THAT(difference(run(make_plan(), 1), first, 0), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("operands may be some columns of wider matrices", "[plans]") {
@@ -114,7 +115,7 @@ TEST_CASE("operands may be some columns of wider matrices", "[plans]") {
     const auto input = dense<float>(wide);
     plan->apply(Space(), Kokkos::subview(input, Kokkos::ALL, std::pair(1, 6)),
                 Kokkos::subview(output, Kokkos::ALL, std::pair(3, 6)));
-    CHECK(difference(download(output), expected, 1e-5) == "");
+    CHECK_THAT(difference(download(output), expected, 1e-5), Catch::Matchers::Equals(""));
   }
 }
 
@@ -169,6 +170,6 @@ TEST_CASE("the serial space gives the bits that many threads do", "[plans]") {
   const GnnOptions options{GnnVariant::tiled, false, 100'000, core_cache_bytes};
   gnn(Kokkos::Serial(), graph, model, features, alone, options);
   gnn(Space(), graph, model, features, together, options);
-  CHECK(difference(download(alone), download(together), 0) == "");
+  CHECK_THAT(difference(download(alone), download(together), 0), Catch::Matchers::Equals(""));
 }
 #endif

@@ -67,7 +67,7 @@ struct Problem {
 template <class Scalar, class Offset>
 void check_general(const HostMatrix& pattern, const SpmvOptions& options, std::size_t vectors, bool by_rows) {
   using Real = detail::RealOf<Scalar>;
-  constexpr int parts = sizeof(Scalar) / sizeof(Real);
+  constexpr int parts = std::is_same_v<Scalar, Real> ? 1 : 2;
   Problem problem{pattern,
                   options.operation,
                   parts,
