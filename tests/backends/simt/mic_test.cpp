@@ -21,7 +21,7 @@ perf::Mic characterized(const std::string& body, unsigned threads = 32, unsigned
   rig.run(body, threads, blocks);
   perf::Counts counts;
   observer->report(counts);
-  const perf::Mic mic = counts.mic.value().at(0);
+  perf::Mic mic = counts.mic.value().at(0);
   CHECK(mic.summary.instructions == rig.counts().lane_instructions);
   CHECK(mic.warp_instructions == rig.counts().warp_instructions);
   return mic;
