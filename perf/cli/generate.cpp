@@ -10,18 +10,29 @@
 namespace heddle::perf {
 namespace {
 
-bool has(const std::string& text, const char* pattern) {
+bool has(const std::string& text, const std::string& pattern) {
   return std::regex_search(text, std::regex(pattern, std::regex::icase));
 }
 
+struct Generators {
+  const char* workload;
+  const char* names;
+};
+
+// Those that make something other than a matrix.
+constexpr Generators other_generators[] = {{"sssp", "kronecker, social, road, grid"},
+                                           {"maxflow", "rmf, discs"},
+                                           {"sat", "ksat"},
+                                           {"gnn", "features"},
+                                           {"edit", "dna, protein, letters"},
+                                           {"dtw", "walk"}};
+
 // rmat and uniform name both a matrix and a graph, and give the matrix unless --workload says otherwise.
 std::string workload_for(const std::string& spec, const std::string& file) {
-  if (has(spec, "^ksat(:|$)")) return "sat";
-  if (has(spec, "^(rmf|discs)(:|$)")) return "maxflow";
-  if (has(spec, "^(kronecker|social|road|grid)(:|$)")) return "sssp";
-  if (has(spec, "^features(:|$)")) return "gnn";
-  if (has(spec, "^(dna|protein|letters)(:|$)")) return "edit";
-  if (has(spec, "^walk(:|$)")) return "dtw";
+  for (const Generators& generators : other_generators) {
+    if (has(spec, "^(" + std::regex_replace(generators.names, std::regex(", "), "|") + ")(:|$)"))
+      return generators.workload;
+  }
   if (has(spec, "^(rmat|uniform):") && has(file, R"(\.(el|wel|edges|tsv|csv|graph|metis|gr|col)(\.\w+)?$)"))
     complain("writing the matrix " + spec + " as Matrix Market; for the graph, add --workload sssp");
   return "spmv";
@@ -35,8 +46,15 @@ int generate_command(const Arguments& arguments, Workers& workers) {
   request.action = "generate";
   if (request.workload.empty()) request.workload = workload_for(request.inputs[0], arguments.output);
   request.output = output.path();
-  const Replies replies = workers.ask(workload_families.at(request.workload), request);
-  if (replies.failure) throw Error(*replies.failure);
+  try {
+    const Replies replies = workers.ask(workload_families.at(request.workload), request);
+    if (replies.failure) throw Error(*replies.failure);
+  } catch (const InputError& error) {
+    std::string message = error.what();
+    if (!arguments.request.workload.empty() || !has(message, "no such generator; there are")) throw;
+    for (const Generators& generators : other_generators) message.append(", ").append(generators.names);
+    throw InputError(message);
+  }
   output.commit();
   return 0;
 }

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <set>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -19,7 +20,7 @@ namespace heddle::perf {
 namespace {
 
 constexpr std::uintmax_t largest_profile = std::uintmax_t{512} << 20;
-constexpr std::size_t deepest_nesting = 32;
+constexpr int deepest_nesting = 32;
 constexpr int most_fields = 1000;  // of one object
 
 std::string profile_text(const std::string& path) {
@@ -39,26 +40,21 @@ std::string profile_text(const std::string& path) {
   return text;
 }
 
-// This must come before parsing, since an ordered object copies its values, by recursion, whenever it grows, and
-// compares each key with all before it.
+// This must come before the values are built, since an ordered object copies its values, by recursion, whenever it
+// grows, and compares each key with all before it.
 void check_shape(const std::string& path, const std::string& text) {
-  std::vector<int> fields;  // of each list or object that is open
-  bool quoted = false;
-  for (const char *at = text.data(), *end = at + text.size(); at < end; ++at) {
-    if (*at == '"') {
-      quoted = !quoted;
-    } else if (quoted) {
-      if (*at == '\\' && at + 1 < end) ++at;
-    } else if (*at == '[' || *at == '{') {
-      if (fields.size() == deepest_nesting)
-        throw InputError(path, "this is not a Heddle profile: it is nested too deeply");
-      fields.push_back(0);
-    } else if ((*at == ']' || *at == '}') && !fields.empty()) {
-      fields.pop_back();
-    } else if (*at == ':' && !fields.empty() && ++fields.back() > most_fields) {
+  using Event = Json::parse_event_t;
+  std::array<int, deepest_nesting + 1> fields{};  // of the object that is open at each depth
+  const auto keep_nothing = [&](int depth, Event event, const Json&) {
+    if (event == Event::object_start || event == Event::array_start) {
+      if (depth == deepest_nesting) throw InputError(path, "this is not a Heddle profile: it is nested too deeply");
+      fields.at(depth + 1) = 0;
+    } else if (event == Event::key && ++fields.at(depth) > most_fields) {
       throw InputError(path, "this is not a Heddle profile: one of its objects has too many fields");
     }
-  }
+    return false;
+  };
+  std::ignore = Json::parse(text, keep_nothing);
 }
 
 Json parse_file(const std::string& path) {

@@ -119,6 +119,7 @@ TEST_CASE("bad usage and bad input end with status 2 and lose nothing") {
   CHECK_THAT(refusal("compare spmv missing.mtx --save y"), contains("missing.mtx: No such file"));
   CHECK_THAT(refusal("run spmv hubs:3000 --variant ell --output y"), contains("ell is declined: padding"));
   CHECK_THAT(refusal("generate stencil7:0 y"), contains("stencil7:N"));
+  CHECK_THAT(refusal("generate raod:9 y"), contains("stencil5") && contains("road") && contains("walk"));
   CHECK_THAT(refusal("run spmv stencl:5"), contains("no such generator"));
   CHECK_THAT(refusal("run spmv a.mtx --output a.mtx"), contains("also an input"));
   CHECK_THAT(refusal("run spmv a.mtx --output nowhere/y"), contains("cannot be written"));
