@@ -11,3 +11,10 @@
 #else
 #define HEDDLE_KEEP_LANES_IN_ONE_LOOP
 #endif
+
+/// Goes before a loop that is inlined for lengths of up to four, which GCC does not unroll by itself around atomics.
+#if defined(__CUDACC__) || defined(__clang__)
+#define HEDDLE_UNROLL_SHORT_LISTS
+#else
+#define HEDDLE_UNROLL_SHORT_LISTS _Pragma("GCC unroll 4")
+#endif

@@ -6,6 +6,7 @@
 #include "heddle/algorithms/graph/greedy_order.hpp"
 #include "heddle/algorithms/graph/palettes.hpp"
 #include "heddle/algorithms/graph/renumber.hpp"
+#include "heddle/backends/hints.hpp"
 
 namespace heddle {
 namespace detail {
@@ -23,12 +24,17 @@ struct TakeLeastFreeColor {
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_open(std::int32_t) const { return true; }
 
-  /// Bars the colors, less `base`, at the ends of some arcs. Returns whether no earlier neighbour there lacks a color.
+  /// Bars the colors, less `base`, at the ends of the first `length` arcs of a list of `readable`. Returns whether no
+  /// earlier neighbour there lacks a color.
   template <class Lanes, class Palette>
   KOKKOS_FORCEINLINE_FUNCTION bool survey(const Lanes& lanes, std::int32_t own, const std::int32_t* list, Offset length,
-                                          std::uint32_t base, Palette& palette) const {
+                                          Offset readable, std::uint32_t base, Palette& palette) const {
     RegisterInt earliest = 0;
+    HEDDLE_UNROLL_SHORT_LISTS
     for (Offset at = lanes.lane; at < length; at += Lanes::size) {
+      // A load may depend on the palette's stores before it, so the core does not run ahead to it.
+      if constexpr (std::is_same_v<Palette, BytePalette>)
+        prefetch_near(words + list[at + smaller<Offset>(32, readable - 1 - at)]);
       const std::int32_t word = relaxed::load(words + list[at]);
       earliest = smaller<RegisterInt>(earliest, word);
       palette.bar(static_cast<std::uint32_t>(word) - base);
@@ -40,21 +46,39 @@ struct TakeLeastFreeColor {
   KOKKOS_FORCEINLINE_FUNCTION std::int32_t attempt_with(std::int32_t vertex, const std::int32_t* list,
                                                         Offset degree) const {
     Palette palette(degree);
-    if (!survey(Solo{}, relaxed::peek(words + vertex), list, degree, 0, palette)) return blocked;
+    if (!survey(Solo{}, relaxed::peek(words + vertex), list, degree, degree, 0, palette)) return blocked;
     const auto color = static_cast<std::int32_t>(palette.first_free(Solo{}));
     relaxed::store(words + vertex, color);
     return color;
   }
 
+  // The last pack overlaps the one before, since a color may be barred twice. Few vertices find the palette full.
+  template <class Palette>
+  KOKKOS_FORCEINLINE_FUNCTION std::int32_t attempt_in_packs(std::int32_t vertex, const std::int32_t* list,
+                                                            Offset degree) const {
+    Palette palette;
+    NumberPack earliest;
+    for (Offset at = 0; at < degree; at += NumberPack::width) {
+      const NumberPack seen = NumberPack::gather(words, list + smaller<Offset>(at, degree - NumberPack::width));
+      earliest.lower_to(seen);
+      palette.bar(seen);
+    }
+    if (earliest.any_below(relaxed::peek(words + vertex))) return blocked;
+    const std::uint32_t color = palette.first_free();
+    if (color == Palette::size) return attempt_with<BytePalette>(vertex, list, degree);
+    relaxed::store(words + vertex, static_cast<std::int32_t>(color));
+    return static_cast<std::int32_t>(color);
+  }
+
   template <class Warp>
   KOKKOS_FORCEINLINE_FUNCTION std::int32_t attempt(const Warp&, std::int32_t vertex, const std::int32_t* list,
                                                    Offset degree) const {
-    using Small = WordPalette<std::conditional_t<(Warp::size > 1), std::uint32_t, std::uint64_t>>;
-    if constexpr (attempted_degrees < Warp >> Small::size + 1) {
+    if constexpr (Warp::size == 1) {
       static_assert(attempted_degrees<Warp> <= BytePalette::size);
-      if (degree > static_cast<Offset>(Small::size)) return attempt_with<BytePalette>(vertex, list, degree);
+      if (degree >= 64) return attempt_in_packs<PackPalette<4>>(vertex, list, degree);
+      if (degree >= 8) return attempt_in_packs<PackPalette<1>>(vertex, list, degree);
     }
-    return attempt_with<Small>(vertex, list, degree);
+    return attempt_with<WordPalette<std::uint32_t>>(vertex, list, degree);
   }
 
   // Hubs are mostly each other's neighbours. So that they overlap all the same, each goes through its whole list before
@@ -73,7 +97,8 @@ struct TakeLeastFreeColor {
       for (std::uint64_t open = pieces; open != 0; patience.wait()) {
         for (std::uint64_t left = open; left != 0; left &= left - 1) {
           const int piece = lowest_bit(left);
-          if (survey(warp, own, list + piece * length, smaller(length, degree - piece * length), base, palette))
+          const Offset rest = degree - piece * length;
+          if (survey(warp, own, list + piece * length, smaller(length, rest), rest, base, palette))
             open ^= std::uint64_t{1} << piece;
         }
       }

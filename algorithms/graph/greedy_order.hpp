@@ -64,6 +64,15 @@ struct SettleInOrder {
       relaxed::load(lists.neighbors + (lists.offsets[last] - left));
   }
 
+  // On EPYC cores, fetching a vertex by itself costs about as much as reading through four lines.
+  KOKKOS_FORCEINLINE_FUNCTION bool repays_reading_through(std::int32_t region, std::int32_t place) const {
+    const std::int32_t first = region * ShuffledVertices::region;
+    const std::int32_t count = smaller(+ShuffledVertices::region, order.size - first);
+    const std::int64_t numbers = lists.offsets[first + count] - lists.offsets[first] + std::int64_t{2} * count;
+    const std::int64_t last = place + numbers * std::int64_t{sizeof(std::int32_t)} / cache_line_bytes / 4;
+    return last < order.size && order.at(static_cast<std::int32_t>(last)) / ShuffledVertices::region == region;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void look_ahead(std::int32_t near, std::int32_t far, bool short_list) const {
     prefetch(lists.offsets + far);
     prefetch(order.words + far);
@@ -89,7 +98,7 @@ struct SettleInOrder {
     }
   }
 
-  // The order leaps about in memory. Where a stretch of it stays in one region, the region is fetched whole.
+  // The order leaps about in memory. Where enough of it stays in one region, the region is fetched whole.
   KOKKOS_FORCEINLINE_FUNCTION std::int32_t attempt_run(const Solo& solo, std::int32_t begin, std::int32_t end) const {
     constexpr std::int32_t stretch = 512;
     std::int32_t put_by[longest_ticket];
@@ -99,9 +108,10 @@ struct SettleInOrder {
       const Offset degree = lists.degree(order.at(first));
       const std::int32_t region = order.at(first) / ShuffledVertices::region;
       const bool whole = !cached && degree > 0 && degree < 16 && last - first == stretch &&
-                         order.at(last - 1) / ShuffledVertices::region == region;
+                         order.at(last - 1) / ShuffledVertices::region == region &&
+                         (fetched == region || repays_reading_through(region, first));
       if (whole && fetched != region) read_through(fetched = region);
-      const std::int32_t ahead = cached || whole ? 0 : degree < 16 ? 16 : degree < 128 ? 6 : 1;
+      const std::int32_t ahead = cached || whole ? 0 : degree < 16 ? 16 : degree < 128 ? 12 : 2;
       switch (degree == lists.degree(order.at(last - 1)) ? degree : -1) {
           // clang-format off
         case 0: attempt_each<0>(first, last, ahead, progress); break;

@@ -3,6 +3,7 @@
 #include "heddle/algorithms/graph/mis.hpp"
 
 #include "heddle/algorithms/graph/greedy_order.hpp"
+#include "heddle/backends/hints.hpp"
 
 namespace heddle {
 namespace detail {
@@ -41,6 +42,7 @@ struct JoinUnlessNeighborHas {
     if (long_list && own == 0) return 0;
     RegisterInt earliest = 0;
     RegisterInt highest = 0;
+    HEDDLE_UNROLL_SHORT_LISTS
     for (Offset first = 0; first < degree; first += Lanes::size) {
       const std::int32_t word = first + lanes.lane < degree ? relaxed::load(words + list[first + lanes.lane]) : 0;
       earliest = smaller<RegisterInt>(earliest, word);

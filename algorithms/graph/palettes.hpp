@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "heddle/backends/bits.hpp"
+#include "heddle/backends/number_pack.hpp"
 
 namespace heddle::detail {
 
@@ -46,6 +47,26 @@ struct LanePalette {
     if (free_low != 0) return lowest_bit(free_low);
     const std::uint64_t free_high = ~warp.reduce(high, Either{});
     return free_high != 0 ? 64 + lowest_bit(free_high) : size;
+  }
+};
+
+/// In a CPU's SIMD registers, which bar several colors at once.
+template <int words>
+struct PackPalette {
+  static constexpr std::uint32_t size = 32 * words;
+  NumberPack barred[words];
+
+  KOKKOS_FORCEINLINE_FUNCTION void bar(const NumberPack& colors) {
+    for (int word = 0; word < words; ++word) barred[word].set_bits(colors, word);
+  }
+
+  /// `size` if there is none.
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t first_free() const {
+    for (int word = 0; word < words; ++word) {
+      const std::uint32_t free = ~barred[word].bits();
+      if (free != 0) return 32 * word + lowest_bit(free);
+    }
+    return size;
   }
 };
 

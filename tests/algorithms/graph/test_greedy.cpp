@@ -202,6 +202,14 @@ TEST_CASE("there is no limit on colors", "[greedy]") {
   CHECK(*std::max_element(colors.begin(), colors.end()) == size - 1);
 }
 
+TEST_CASE("coloring is exact at each degree and count of colors where the palette changes", "[greedy]") {
+  for (const std::int32_t size : {8, 9, 10, 17, 32, 33, 34, 64, 65, 66, 128, 129, 130}) {
+    INFO(size);
+    const HostGraph graph = cliques_of(size).graph();
+    CHECK(same(checked_colors(graph, {}), greedy_colors(graph, 0)));
+  }
+}
+
 TEST_CASE("the other variants give valid answers", "[classic]") {
   for (const Sample& sample : awkward_graphs()) {
     INFO(sample.name);
