@@ -11,7 +11,7 @@ template <class Space, class Scalar, bool constant>
 struct DiagonalKernel {
   static constexpr const char* label = "heddle::spmv::diagonal";
   static constexpr int lanes = lanes_of<Space>;
-  static constexpr int ahead = 512;  // bytes
+  static constexpr int ahead = 2048;  // bytes
   using Lanes = Pack<Space, Scalar>;
 
   ChunkBounds chunks;
@@ -26,7 +26,7 @@ struct DiagonalKernel {
   // A 27-point stencil reads 36 streams, more than a core can follow. So a thread takes a block of slices through a few
   // diagonals at a time, and prefetches them. On two EPYC cores that is 2.5 times as fast as the plain loop.
   static constexpr int block_slices = Warp<Space>::size == 1 ? 256 : 1;
-  static constexpr int pass_diagonals = constant || Warp<Space>::size > 1 ? most_diagonals : 9;
+  static constexpr int pass_diagonals = constant || Warp<Space>::size > 1 ? most_diagonals : 5;
 
   KOKKOS_INLINE_FUNCTION void operator()(int chunk, const Warp<Space>& warp) const {
     const DiagonalKernel own = *this;  // in registers, which stores to y cannot alias

@@ -40,6 +40,7 @@ struct SlicedKernel {
                             : sum_gathered(slice, at, slice.run, lane, masks, columns, columns + lane);
     }
     const auto* deltas = reinterpret_cast<const std::uint16_t*>(columns + slice.groups) + lane;
+    if (Lanes::width > 1 && slice.run == 3) return sum_gathered(slice, at, 3, lane, masks, columns, deltas);
     return slice.run == 1 ? sum_gathered(slice, at, 1, lane, masks, columns, deltas)
                           : sum_gathered(slice, at, slice.run, lane, masks, columns, deltas);
   }
@@ -59,7 +60,7 @@ struct SlicedKernel {
     return sums;
   }
 
-  // Inlined once with a run of 1, the usual case, so that its loop vanishes.
+  // Inlined with a run of 1, the usual case, and on a CPU with a solid mesh's 3, so that its loop vanishes.
   template <class Index>
   KOKKOS_FORCEINLINE_FUNCTION Lanes sum_gathered(const Slice& slice, std::int64_t at, int run, int lane,
                                                  const std::int32_t* masks, const std::int32_t* bases,

@@ -101,6 +101,32 @@ std::vector<std::int64_t> panel_bounds(const Planning& planning, std::size_t sca
   return bounds;
 }
 
+// Adds the columns to the sizes of their strips, which start at zero, and returns those strips in order.
+std::vector<std::int32_t> count_by_strip(const std::int32_t* columns, std::int64_t count,
+                                         std::vector<std::int64_t>& sizes) {
+  std::vector<std::int32_t> strips;
+  if (count < static_cast<std::int64_t>(sizes.size())) {
+    for (std::int64_t at = 0; at < count; ++at) {
+      if (sizes[columns[at] >> column_bits]++ == 0) strips.push_back(columns[at] >> column_bits);
+    }
+    std::sort(strips.begin(), strips.end());
+    return strips;
+  }
+  // A batch is read before any of it is counted, since a load may have to wait for the stores before it.
+  constexpr int batch = 8;
+  std::int64_t at = 0;
+  for (; at + batch <= count; at += batch) {
+    std::int32_t read[batch];
+    std::copy_n(columns + at, batch, read);
+    for (const std::int32_t column : read) ++sizes[column >> column_bits];
+  }
+  for (; at < count; ++at) ++sizes[columns[at] >> column_bits];
+  for (std::size_t strip = 0; strip < sizes.size(); ++strip) {
+    if (sizes[strip] != 0) strips.push_back(static_cast<std::int32_t>(strip));
+  }
+  return strips;
+}
+
 class TileLayout {
  public:
   HostArray<Panel> panels;
@@ -116,13 +142,8 @@ class TileLayout {
     std::vector<std::vector<Tile>> found(count());
     for_each_panel(planning, [&](std::int64_t panel, std::vector<std::int64_t>& sizes) {
       std::int64_t entry = pattern.start(bounds[panel]);
-      std::vector<std::int32_t> strips;
-      for (std::int64_t at = entry, end = pattern.start(bounds[panel + 1]); at < end; ++at) {
-        const std::int32_t strip = pattern.indices()[at] >> column_bits;
-        if (sizes[strip]++ == 0) strips.push_back(strip);
-      }
-      std::sort(strips.begin(), strips.end());
-      for (const std::int32_t strip : strips) {
+      for (const std::int32_t strip :
+           count_by_strip(pattern.indices() + entry, pattern.start(bounds[panel + 1]) - entry, sizes)) {
         found[panel].push_back({entry, strip << column_bits});
         entry += std::exchange(sizes[strip], 0);
       }

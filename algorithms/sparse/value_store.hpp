@@ -22,7 +22,7 @@ struct PlainValues {
     return Lanes::load(values + at);
   }
   KOKKOS_FORCEINLINE_FUNCTION void fetch(std::int64_t at) const {
-    if constexpr (streams) prefetch(values + at, 2048);
+    if constexpr (streams) prefetch(values + at, 4096);
   }
 };
 
