@@ -52,7 +52,7 @@ struct LanePack {
   KOKKOS_FORCEINLINE_FUNCTION static LanePack load(const Scalar* base, std::int64_t at, std::uint32_t mask) {
     return {(mask & 1U) != 0 ? read_only(base + at) : Scalar(0)};
   }
-  template <class Index>
+  template <bool cached = false, class Index>
   KOKKOS_FORCEINLINE_FUNCTION static LanePack gather(const Scalar* base, const Index* indices) {
     return {read_only(base + *indices)};
   }
@@ -131,10 +131,12 @@ class SimdPack {
   }
 
   /// Scalar loads, since the gather instruction is no faster on AMD cores, nor on Intel's with current microcode.
-  template <class Index>
+  /// `cached` says that loads, not memory, set the pace: reading 16-bit indices four at a time then saves a sixth.
+  template <bool cached = false, class Index>
   KOKKOS_FORCEINLINE_FUNCTION static SimdPack gather(const Scalar* base, const Index* indices) {
     SimdPack pack;
-    for (int part = 0; part < parts; ++part) pack.parts_[part] = pick(base, indices + part * part_width, Lanes{});
+    for (int part = 0; part < parts; ++part)
+      pack.parts_[part] = pick<cached>(base, indices + part * part_width, Lanes{});
     return pack;
   }
 
@@ -203,10 +205,16 @@ class SimdPack {
   static constexpr int parts = width / part_width;
   using Lanes = std::make_integer_sequence<int, part_width>;
 
-  template <class Index, int... lane>
+  template <bool cached, class Index, int... lane>
   KOKKOS_FORCEINLINE_FUNCTION static Values pick(const Scalar* base, const Index* indices,
                                                  std::integer_sequence<int, lane...>) {
-    return Values{base[indices[lane]]...};
+    if constexpr (cached && std::is_same_v<Index, std::uint16_t> && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
+      std::uint64_t fours[(part_width + 3) / 4] = {};
+      std::memcpy(fours, indices, part_width * sizeof(Index));
+      return Values{base[fours[lane / 4] >> 16 * (lane % 4) & 0xFFFF]...};
+    } else {
+      return Values{base[indices[lane]]...};
+    }
   }
 
   template <int... lane>

@@ -74,16 +74,21 @@ struct SlicedKernel {
     Lanes sums = Lanes::all(0);
     for (; indices != full_end; indices += lanes) {
       const Scalar* x = start_group();
-      for (int step = 0; step < run; ++step, at += lanes) sums.add_product(value(at), Lanes::gather(x + step, indices));
+      for (int step = 0; step < run; ++step, at += lanes) sums.add_product(value(at), gather(x + step, indices));
     }
     for (; indices != end; indices += lanes) {
       const Scalar* x = start_group();
       const std::uint32_t mask = static_cast<std::uint32_t>(*masks++) >> lane;
       for (int step = 0; step < run; ++step, at += lanes) {
-        sums.add_product(value(at).keep(mask), Lanes::gather(x + step, indices).keep(mask));
+        sums.add_product(value(at).keep(mask), gather(x + step, indices).keep(mask));
       }
     }
     return sums;
+  }
+
+  template <class Index>
+  KOKKOS_FORCEINLINE_FUNCTION static Lanes gather(const Scalar* x, const Index* indices) {
+    return Lanes::template gather<!Reader::streams>(x, indices);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Lanes value(std::int64_t at) const {
