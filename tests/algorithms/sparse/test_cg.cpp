@@ -32,7 +32,10 @@ void count_kernel(const char* label, std::uint32_t, std::uint64_t*) {
   ++seen.kernels;
   if (std::string(label).rfind("heddle::", 0) != 0) ++seen.foreign_kernels;
 }
-void count_fence(const char*, std::uint32_t, std::uint64_t*) { ++seen.fences; }
+// Kokkos 4 adds a fence of its own before it tells a tool of a kernel.
+void count_fence(const char* label, std::uint32_t, std::uint64_t*) {
+  if (std::string(label).rfind("Kokkos::Tools::", 0) != 0) ++seen.fences;
+}
 void count_allocation(Kokkos_Profiling_SpaceHandle, const char*, const void*, std::uint64_t) { ++seen.allocations; }
 
 SolveEvents events_of(const std::function<void()>& action) {
