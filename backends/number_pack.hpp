@@ -30,22 +30,25 @@ class NumberPack {
     return pick(base, indices, std::make_integer_sequence<int, width>{});
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void lower_to(const NumberPack& other) {
-    lanes_ = other.lanes_ < lanes_ ? other.lanes_ : lanes_;
+  /// Sets bits in each lane whose number is below `bound`.
+  KOKKOS_FORCEINLINE_FUNCTION void mark_below(const NumberPack& numbers, std::int32_t bound) {
+    lanes_ |= (SignedNumbers)(numbers.lanes_ < SignedNumbers{} + bound);
   }
 
   /// Each lane is word `word` of a set of bits, and gains the one that its number names, if that lies in the word.
   KOKKOS_FORCEINLINE_FUNCTION void set_bits(const NumberPack& numbers, int word) {
     const auto bits = (SignedNumbers)((UnsignedNumbers{} + 1U) << (UnsignedNumbers)(numbers.lanes_ & 31));
-    lanes_ |= numbers.lanes_ >> 5 == word ? bits : SignedNumbers{};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION bool any_below(std::int32_t number) const {
-    return joined((SignedNumbers)(lanes_ < number)) != 0;
+    lanes_ |= bits & (SignedNumbers)(numbers.lanes_ >> 5 == SignedNumbers{} + word);
   }
 
   /// The bits that any lane has.
-  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t bits() const { return joined(lanes_); }
+  KOKKOS_FORCEINLINE_FUNCTION std::uint32_t bits() const {
+    std::uint32_t each[width];
+    memcpy(each, &lanes_, sizeof each);
+    std::uint32_t all = 0;
+    for (const std::uint32_t one : each) all |= one;
+    return all;
+  }
 
  private:
   template <int... lane>
@@ -54,14 +57,6 @@ class NumberPack {
     NumberPack pack;
     pack.lanes_ = SignedNumbers{relaxed::load(base + indices[lane])...};
     return pack;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t joined(SignedNumbers lanes) {
-    std::uint32_t each[width];
-    memcpy(each, &lanes, sizeof each);
-    std::uint32_t all = 0;
-    for (const std::uint32_t one : each) all |= one;
-    return all;
   }
 
   SignedNumbers lanes_{};

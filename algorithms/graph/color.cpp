@@ -57,13 +57,14 @@ struct TakeLeastFreeColor {
   KOKKOS_FORCEINLINE_FUNCTION std::int32_t attempt_in_packs(std::int32_t vertex, const std::int32_t* list,
                                                             Offset degree) const {
     Palette palette;
-    NumberPack earliest;
+    NumberPack earlier;
+    const std::int32_t own = relaxed::peek(words + vertex);
     for (Offset at = 0; at < degree; at += NumberPack::width) {
       const NumberPack seen = NumberPack::gather(words, list + smaller<Offset>(at, degree - NumberPack::width));
-      earliest.lower_to(seen);
+      earlier.mark_below(seen, own);
       palette.bar(seen);
     }
-    if (earliest.any_below(relaxed::peek(words + vertex))) return blocked;
+    if (earlier.bits() != 0) return blocked;
     const std::uint32_t color = palette.first_free();
     if (color == Palette::size) return attempt_with<BytePalette>(vertex, list, degree);
     relaxed::store(words + vertex, static_cast<std::int32_t>(color));
@@ -74,9 +75,11 @@ struct TakeLeastFreeColor {
   KOKKOS_FORCEINLINE_FUNCTION std::int32_t attempt(const Warp&, std::int32_t vertex, const std::int32_t* list,
                                                    Offset degree) const {
     if constexpr (Warp::size == 1) {
-      static_assert(attempted_degrees<Warp> <= BytePalette::size);
+      static_assert(attempted_degrees<Warp> <= BytePalette::size && NumberPack::width <= 8);
       if (degree >= 64) return attempt_in_packs<PackPalette<4>>(vertex, list, degree);
       if (degree >= 8) return attempt_in_packs<PackPalette<1>>(vertex, list, degree);
+    } else {
+      static_assert(attempted_degrees<Warp> <= WordPalette<std::uint32_t>::size + 1);
     }
     return attempt_with<WordPalette<std::uint32_t>>(vertex, list, degree);
   }

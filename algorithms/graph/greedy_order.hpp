@@ -65,12 +65,14 @@ struct SettleInOrder {
   }
 
   // On EPYC cores, fetching a vertex by itself costs about as much as reading through four lines.
-  KOKKOS_FORCEINLINE_FUNCTION bool repays_reading_through(std::int32_t region, std::int32_t place) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool repays_reading_through(std::int32_t region, std::int32_t place,
+                                                          std::int32_t end) const {
     const std::int32_t first = region * ShuffledVertices::region;
     const std::int32_t count = smaller(+ShuffledVertices::region, order.size - first);
-    const std::int64_t numbers = lists.offsets[first + count] - lists.offsets[first] + std::int64_t{2} * count;
-    const std::int64_t last = place + numbers * std::int64_t{sizeof(std::int32_t)} / cache_line_bytes / 4;
-    return last < order.size && order.at(static_cast<std::int32_t>(last)) / ShuffledVertices::region == region;
+    const std::size_t bytes = (lists.offsets[first + count] - lists.offsets[first]) * sizeof(std::int32_t) +
+                              count * (sizeof(Offset) + sizeof(*order.words));
+    const std::int64_t last = place + static_cast<std::int64_t>(bytes / cache_line_bytes / 4);
+    return last < end && order.at(static_cast<std::int32_t>(last)) / ShuffledVertices::region == region;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void look_ahead(std::int32_t near, std::int32_t far, bool short_list) const {
@@ -109,7 +111,7 @@ struct SettleInOrder {
       const std::int32_t region = order.at(first) / ShuffledVertices::region;
       const bool whole = !cached && degree > 0 && degree < 16 && last - first == stretch &&
                          order.at(last - 1) / ShuffledVertices::region == region &&
-                         (fetched == region || repays_reading_through(region, first));
+                         (fetched == region || repays_reading_through(region, first, end));
       if (whole && fetched != region) read_through(fetched = region);
       const std::int32_t ahead = cached || whole ? 0 : degree < 16 ? 16 : degree < 128 ? 12 : 2;
       switch (degree == lists.degree(order.at(last - 1)) ? degree : -1) {

@@ -167,7 +167,7 @@ struct ChooseMoves {
     for (std::int64_t at = 1 + lanes.lane; at < tally.size(); at += Lanes::size) {
       if (tally.sum(at) < enough) continue;
       weighing.consider(tally.key(at), tally.sum(at), batch.scramble(tally.key(at)));
-      enough = larger(enough, weighing.best.gain >> Destination::hash_bits << Destination::hash_bits);
+      enough = larger(enough, weighing.best.gain & -(Mass{1} << Destination::hash_bits));
     }
     return conclude(lanes, index, vertex, weighing);
   }

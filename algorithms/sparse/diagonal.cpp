@@ -24,7 +24,7 @@ struct DiagonalKernel {
   Operands<Scalar> operands;
 
   // A 27-point stencil reads 36 streams, more than a core can follow. So a thread takes a block of slices through a few
-  // diagonals at a time, and prefetches them. On two EPYC cores that is 2.5 times as fast as the plain loop.
+  // diagonals at a time, and prefetches them. Of 3 to 32 at a time, 5 was best over bands and stencils on Zen 5.
   static constexpr int block_slices = Warp<Space>::size == 1 ? 256 : 1;
   static constexpr int pass_diagonals = constant || Warp<Space>::size > 1 ? most_diagonals : 5;
 
