@@ -22,6 +22,18 @@ function(heddle_add_threaded_test name threads)
                        "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive;KOKKOS_DISABLE_WARNINGS=1")
 endfunction()
 
+string(REGEX MATCH "-fsanitize=[^ ]*address" address_sanitizer "${CMAKE_CXX_FLAGS}")
+
+# For tests that preload the emulator into other programs, which have no sanitizer, and may leak or crash on purpose.
+function(heddle_preload_sanitizer)
+  if(address_sanitizer AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libasan.so OUTPUT_VARIABLE library
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+    set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT "LD_PRELOAD=${library}"
+                 ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0:handle_segv=0)
+  endif()
+endfunction()
+
 # Starts Kokkos and then Catch2.
 add_library(heddle_kokkos_main STATIC kokkos_main.cpp)
 target_link_libraries(heddle_kokkos_main PUBLIC heddle_catch heddle_backends)
@@ -69,6 +81,7 @@ target_compile_definitions(
   test_command PRIVATE HEDDLE_PROGRAM="$<TARGET_FILE:heddle_program>" HEDDLE_WORKER="$<TARGET_FILE:heddle-sparse>"
   HEDDLE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" $<$<BOOL:${HEDDLE_BUILD_BENCH}>:HEDDLE_HAS_BENCH>)
 heddle_add_threaded_test(command 2 test_command)
+heddle_preload_sanitizer(command)
 
 include(consumer/consumers.cmake)
 

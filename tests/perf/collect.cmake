@@ -37,3 +37,6 @@ target_compile_definitions(
 foreach(part recorder tools profile callgrind gpu_check)
   heddle_add_threaded_test(collectors.${part} 2 test_collectors "[${part}]")
 endforeach()
+if(address_sanitizer) # which Valgrind cannot run
+  set_tests_properties(collectors.callgrind PROPERTIES DISABLED ON)
+endif()

@@ -116,7 +116,9 @@ TEST_CASE("a workload's kernel is characterized over all its launches, without t
   const Scratch scratch;
   const std::string command = "compare stencil 50 --backends openmp,serial --repeat 1 --mic --save p.json";
   REQUIRE(heddle(scratch, command, with_valgrinds_workers()).status == 0);
-  for (const perf::Run run : perf::Json::parse(contents_of(scratch.path("p.json"))).at("runs")) {
+  const perf::Json runs = perf::Json::parse(contents_of(scratch.path("p.json"))).at("runs");
+  REQUIRE(runs.size() == 2);
+  for (const perf::Run run : runs) {
     REQUIRE(run.mic.value().size() == 1);
     const perf::Mic& mic = run.mic->front();
     CHECK(mic.name == "heddle::regular::stencil");

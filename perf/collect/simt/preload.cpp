@@ -1,6 +1,7 @@
 // Makes the preloaded library out of the runtime and its observers: attaches them when asked to, gives a program the C
 // functions to steer them, and leaves the counts in a file when the process ends.
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -107,10 +108,10 @@ void runtime_started() {
   const char* folder = std::getenv("HEDDLE_SIMT_COUNTS");
   if (folder == nullptr || *folder == '\0') return attach(false);
   // Resolved now, as the program may change its directory.
-  char* resolved = realpath(folder, nullptr);
-  if (resolved == nullptr) stop(std::string("HEDDLE_SIMT_COUNTS is '") + folder + "': " + std::strerror(errno));
+  char resolved[PATH_MAX];
+  if (realpath(folder, resolved) == nullptr)
+    stop(std::string("HEDDLE_SIMT_COUNTS is '") + folder + "': " + std::strerror(errno));
   collection->folder = resolved;
-  std::free(resolved);
   // CUDA does not work after a fork, and a child that merely exits must not report its parent's counts again.
   pthread_atfork(nullptr, nullptr, [] { collection->folder.clear(); });
   attach(true);

@@ -99,3 +99,4 @@ target_compile_definitions(heddle_simt_program_tests PRIVATE
 add_dependencies(heddle_simt_program_tests heddle_simt heddle_simt_test_programs)
 add_test(NAME simt.programs COMMAND heddle_simt_program_tests "~[model]")
 add_test(NAME simt.model COMMAND heddle_simt_program_tests "[model]")
+heddle_preload_sanitizer(simt.programs simt.model)

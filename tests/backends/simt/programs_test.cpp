@@ -157,7 +157,9 @@ TEST_CASE("a seed shakes out a race, and gives the same result each time") {
 TEST_CASE("memory stays within the program's own and 200 MB") {
   const Outcome outcome = passing("counted", "large");
   CHECK(outcome.counts.at(0)["kernels"][0]["global_requests"] == 8 << 20);
+#ifndef __SANITIZE_ADDRESS__  // whose own records of memory are larger than that
   CHECK(outcome.peak_megabytes < 256 + 200);
+#endif
 }
 
 TEST_CASE("a long run shows its progress") {

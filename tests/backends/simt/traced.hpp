@@ -39,7 +39,8 @@ inline Outcome trace(const std::string& program, const std::string& argument = "
   const pid_t child = fork();
   if (child == 0) {
     for (const auto& [name, value] : settings) setenv(("HEDDLE_SIMT_" + name).c_str(), value.c_str(), 1);
-    setenv("LD_PRELOAD", HEDDLE_SIMT_LIBRARY, 1);
+    const char* const sanitizer = std::getenv("LD_PRELOAD");
+    setenv("LD_PRELOAD", (HEDDLE_SIMT_LIBRARY ":" + std::string(sanitizer == nullptr ? "" : sanitizer)).c_str(), 1);
     setenv("LD_LIBRARY_PATH", fs::path(HEDDLE_SIMT_LIBRARY).parent_path().c_str(), 1);
     const rlimit no_core_files{0, 0};
     setrlimit(RLIMIT_CORE, &no_core_files);
