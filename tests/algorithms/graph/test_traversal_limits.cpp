@@ -43,10 +43,9 @@ TEST_CASE("operands that do not fit are refused") {
   }
   CHECK_THROWS_AS(minimum_spanning_forest(space, triangle({1, std::nan(""), 3})), OperandError);
   using Integers = std::vector<std::int32_t>;
-  for (const auto& lists : {std::pair<Integers, Integers>{{0, 2, 1, 3}, {1, 2, 0}},
-                            {{0, 1, 2, 2}, {1, 2, 0}},
-                            {{0, 1, 2, 3}, {1, 3, 0}},
-                            {{0, 1, 2, 3}, {1, -1, 0}}}) {
+  const std::vector<std::pair<Integers, Integers>> unsound{
+      {{0, 2, 1, 3}, {1, 2, 0}}, {{0, 1, 2, 2}, {1, 2, 0}}, {{0, 1, 2, 3}, {1, 3, 0}}, {{0, 1, 2, 3}, {1, -1, 0}}};
+  for (const auto& lists : unsound) {
     CHECK_THROWS_AS(BfsPlan<Space>(space, Lists::directed({array_of(lists.first), array_of(lists.second)})),
                     OperandError);
   }

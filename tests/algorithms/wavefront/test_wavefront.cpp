@@ -169,7 +169,7 @@ TEST_CASE("a wavefront in place gives the plain loop's table", "[races]") {
 }
 
 TEST_CASE("a wavefront that cannot be tiled is refused, with the cause") {
-  const auto refusal = [](auto reads, std::int64_t rows, Tile tile = {}) {
+  const auto refusal = [](auto reads, std::int64_t rows, Tile tile = Tile()) {
     return message_of<OperandError>(
         [&] { wavefront_edges(Device(), reads, rows, 5, HashingCell{}, HashingBoundary{}, {tile}); });
   };
