@@ -33,6 +33,7 @@ struct Clusters {
 /// A cluster and what the vertex would gain there, with a hash of its label in the lowest bits.
 struct Destination {
   static constexpr int hash_bits = 10;
+  static constexpr Mass hash_mask = (1 << hash_bits) - 1;
   Mass gain;
   std::int64_t label;
 
@@ -73,8 +74,8 @@ struct ChooseMoves {
 
     // Without a branch, so that the reads of the volumes overlap.
     KOKKOS_FORCEINLINE_FUNCTION void consider(std::int32_t label, Mass weight, std::uint32_t hash) {
-      constexpr Mass low_bits = (1 << Destination::hash_bits) - 1;
-      const Mass gain = ((weight - expected(volumes[label])) & ~low_bits) | hash >> (32 - Destination::hash_bits);
+      const Mass gain =
+          ((weight - expected(volumes[label])) & ~Destination::hash_mask) | hash >> (32 - Destination::hash_bits);
       const Mass is_own = -Mass{label == own};
       const Mass better = -Mass{gain > best.gain} & ~is_own;
       to_own |= weight & is_own;
@@ -167,7 +168,7 @@ struct ChooseMoves {
     for (std::int64_t at = 1 + lanes.lane; at < tally.size(); at += Lanes::size) {
       if (tally.sum(at) < enough) continue;
       weighing.consider(tally.key(at), tally.sum(at), batch.scramble(tally.key(at)));
-      enough = larger(enough, weighing.best.gain & -(Mass{1} << Destination::hash_bits));
+      enough = larger(enough, weighing.best.gain & ~Destination::hash_mask);
     }
     return conclude(lanes, index, vertex, weighing);
   }
